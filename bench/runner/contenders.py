@@ -1,0 +1,137 @@
+"""Who is measured. To add a contender, add an entry to `CONTENDERS`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from .loads import CHANGES, CHECKS, MEMORY, VARIANTS, Load
+
+
+@dataclass(frozen=True)
+class Paths:
+    #: The user id is appended.
+    login: str = "/login?user="
+    check: str = "/profile"
+    write: str | None = "/write"
+    logout: str = "/logout"
+
+
+@dataclass(frozen=True)
+class Contender:
+    """Commands run in `bench/`, with no shell.
+
+    In `start` and `seeder`, `{port}` is the port to listen on, `{redis}` the URL of the
+    contender's own Redis and `{dir}` an empty folder.
+    """
+
+    name: str
+    build: tuple[str, ...]
+    start: str
+    #: Another process on the same Redis that logs users in and out. `start` then only checks.
+    seeder: str | None = None
+    paths: Paths = Paths()
+    #: Sent with every request, as "Name: value".
+    headers: tuple[str, ...] = ()
+    #: What it runs when the command line names no loads.
+    loads: tuple[str, ...] = (*CHECKS, *VARIANTS, *CHANGES, MEMORY)
+    #: What ratios are taken to: the fastest "peer", and the "ceiling", which has no sessions.
+    reference: Literal["peer", "ceiling"] | None = None
+    on_redis: bool = True
+    sliding: bool = True
+    #: Seconds that a sliding session goes between renewals; 0 if every check renews.
+    renewal_interval: float = 0
+    #: Glob patterns of keys that do not count as sessions' memory.
+    uncounted_keys: tuple[str, ...] = ()
+    #: Seconds of untimed traffic before each load, for a just-in-time compiler.
+    warm_up: float = 0
+    #: Printed under the tables.
+    note: str = ""
+
+    def can_run(self, load: Load) -> bool:
+        if self.seeder and load.route != "check":
+            return False
+        if load.route == "write" and self.paths.write is None:
+            return False
+        if load.stale and not self.sliding:
+            return False
+        return self.on_redis or (load.instances == 1 and load.delay_ms == 0)
+
+
+# The whole workspace, since building packages one by one would rebuild shared dependencies.
+CARGO = "cargo build --release --target-dir target"
+_NPM = "npm install --prefix apps/express --no-audit --no-fund --loglevel=error"
+_MAVEN = "mvn --batch-mode --quiet --file apps/spring package"
+_SPRING = (
+    "java -jar apps/spring/target/app.jar --server.port={port} --spring.data.redis.url={redis}"
+)
+# For those that are slow to seed, or keep nothing in the process and so vary little by load.
+_BRIEFLY = ("hot", MEMORY)
+
+CONTENDERS = (
+    Contender(
+        "bare-axum",
+        build=(CARGO,),
+        start="target/release/bare-axum-app {port} {redis}",
+        loads=("hot", "bursts", "cold"),
+        reference="ceiling",
+        on_redis=False,
+        sliding=False,
+    ),
+    Contender(
+        "tower-sessions",
+        build=(CARGO,),
+        start="target/release/tower-sessions-app {port} {redis} --sliding",
+        reference="peer",
+    ),
+    Contender(
+        "actix-session",
+        build=(CARGO,),
+        start="target/release/actix-session-app {port} {redis} --sliding",
+        reference="peer",
+    ),
+    Contender(
+        "tower-sessions-fixed",
+        build=(CARGO,),
+        start="target/release/tower-sessions-app {port} {redis}",
+        loads=_BRIEFLY,
+        sliding=False,
+        note="a check does not extend the session",
+    ),
+    Contender(
+        "actix-session-fixed",
+        build=(CARGO,),
+        start="target/release/actix-session-app {port} {redis}",
+        loads=_BRIEFLY,
+        sliding=False,
+        note="a check does not extend the session",
+    ),
+    Contender(
+        "session-guard",
+        build=(CARGO,),
+        start="target/release/session-guard-app {port} {redis}",
+        paths=Paths(write=None),
+        loads=(*_BRIEFLY, "login", "logout"),
+        renewal_interval=60,
+        note="stores no profile or data, scores each request's risk, and rotates no token here",
+    ),
+    Contender(
+        "express-session",
+        build=(_NPM,),
+        start="env NODE_ENV=production node apps/express/app.js {port} {redis}",
+        loads=_BRIEFLY,
+        warm_up=4,
+    ),
+    Contender(
+        "spring-session",
+        build=(_MAVEN,),
+        start=_SPRING,
+        loads=_BRIEFLY,
+        warm_up=40,
+    ),
+    Contender(
+        "spring-session-indexed",
+        build=(_MAVEN,),
+        start=_SPRING + " --spring.session.redis.repository-type=indexed",
+        loads=_BRIEFLY,
+        warm_up=40,
+    ),
+)
