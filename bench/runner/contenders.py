@@ -125,13 +125,13 @@ CONTENDERS = (
         build=(_MAVEN,),
         start=_SPRING,
         loads=_BRIEFLY,
-        warm_up=40,
+        warm_up=25,
     ),
     Contender(
         "spring-session-indexed",
         build=(_MAVEN,),
         start=_SPRING + " --spring.session.redis.repository-type=indexed",
         loads=_BRIEFLY,
-        warm_up=40,
+        warm_up=25,
     ),
 )

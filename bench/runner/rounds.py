@@ -8,7 +8,7 @@ from .deployment import Deployment
 from .loads import Load
 from .pool import Pool
 from .results import Round, Settings
-from .wrk import Traffic
+from .wrk import CONNECTIONS, Traffic
 
 _MAX_LOGINS_A_SECOND = 100_000
 # With all 64, a compiler thread would get next to none of the one core.
@@ -29,14 +29,15 @@ class Rounds:
             self._pools[load.sessions] = Pool(self.deployment, size)
 
     def warm_up(self, load: Load) -> None:
-        deadline = time.monotonic() + self.deployment.contender.warm_up
+        seconds = self.deployment.contender.warm_up
+        if not seconds:
+            return
         if load.stale:
             load = replace(load, order="random")
+        deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
-            traffic = replace(self._traffic(load, 0), connections=_WARM_UP_CONNECTIONS)
-            with self.deployment.awake():
-                self.deployment.send(traffic)
-            self._mark_used(load)
+            self._rehearse(load, _WARM_UP_CONNECTIONS)
+        self._rehearse(load, CONNECTIONS)
 
     def run(self, load: Load, index: int) -> Round:
         traffic = self._traffic(load, index)
@@ -63,6 +64,12 @@ class Rounds:
             self._logged_in.append(outcome.cookies)
         self._mark_used(load)
         return result
+
+    def _rehearse(self, load: Load, connections: int) -> None:
+        traffic = replace(self._traffic(load, 0), connections=connections)
+        with self.deployment.awake():
+            self.deployment.send(traffic)
+        self._mark_used(load)
 
     def _traffic(self, load: Load, index: int) -> Traffic:
         seconds = self._settings.seconds

@@ -5,7 +5,7 @@ from .wrk import CONNECTIONS
 
 _LOAD_COLUMNS = [
     *("Contender", "Requests/s", "Range", "p99 ms", "To faster peer", "To bare axum"),
-    *("CPU µs", "Redis commands", "Redis changes", "Peak RSS MB"),
+    *("CPU µs", "Busy", "Redis commands", "Redis changes", "Peak RSS MB"),
 ]
 
 
@@ -14,7 +14,7 @@ def markdown(results: Results) -> str:
     parts = [
         f"Medians of {settings.rounds} interleaved rounds of {settings.seconds} s, with"
         f" {CONNECTIONS} connections. The application's CPU time and Redis's commands and changes"
-        " are for one request.",
+        " are for one request. Where its core is far from 100% busy, something else set the rate.",
         "; ".join(results.machine.values()),
     ]
     for load in results.loads:
@@ -43,6 +43,7 @@ def _score_row(score: Score) -> list[str]:
         "" if score.to_faster_peer is None else f"{score.to_faster_peer:.2f}",
         "" if score.to_ceiling is None else f"{score.to_ceiling:.0%}",
         f"{median.cpu_us:.1f}",
+        f"{median.cpu_us * median.rate / 1e6:.0%}",
         f"{median.redis_commands:.2f}",
         f"{median.redis_changes:.2f}",
         f"{median.peak_rss_mb:.0f}",
