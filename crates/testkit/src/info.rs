@@ -4,9 +4,7 @@ pub(crate) struct Info(pub String);
 
 impl Info {
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.fields()
-            .find(|field| field.0 == name)
-            .map(|field| field.1)
+        self.fields().find(|field| field.0 == name).map(|field| field.1)
     }
 
     pub fn is(&self, name: &str, value: &str) -> bool {

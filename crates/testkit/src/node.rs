@@ -55,10 +55,7 @@ impl Redis {
     /// The Unix socket.
     #[track_caller]
     pub fn socket_path(&self) -> PathBuf {
-        assert!(
-            self.options.unix_socket,
-            "a socket needs Options::unix_socket"
-        );
+        assert!(self.options.unix_socket, "a socket needs Options::unix_socket");
         self.dir.path().join(SOCKET_FILE)
     }
 
@@ -119,8 +116,7 @@ impl Redis {
 
     /// Whether it is running and takes itself for a primary.
     pub fn is_primary(&self) -> bool {
-        self.replication()
-            .is_some_and(|info| info.is("role", "master"))
+        self.replication().is_some_and(|info| info.is("role", "master"))
     }
 
     /// Whether it is neither killed nor frozen.
@@ -174,11 +170,9 @@ impl Redis {
     }
 
     pub(crate) fn wait_ready(&self) {
-        self.process()
-            .wait_alive(&format!("{self:?} to answer"), || {
-                self.info(&["INFO", "persistence"])
-                    .is_some_and(|info| !info.is("loading", "1"))
-            });
+        self.process().wait_alive(&format!("{self:?} to answer"), || {
+            self.info(&["INFO", "persistence"]).is_some_and(|info| !info.is("loading", "1"))
+        });
         match self.kind {
             Kind::Data => {
                 // Valkey runs commands of its own as it boots. A test may have renamed CONFIG.
@@ -225,9 +219,7 @@ impl Redis {
     pub(crate) fn follows(&self, primary: &Self) -> bool {
         self.replication().is_some_and(|info| {
             info.primary_port() == Some(primary.port()) && info.is("master_link_status", "up")
-        }) && primary
-            .replication()
-            .is_some_and(|info| info.has_online_replica(self.port()))
+        }) && primary.replication().is_some_and(|info| info.has_online_replica(self.port()))
     }
 
     fn process(&self) -> Arc<Process> {
@@ -281,9 +273,5 @@ impl fmt::Debug for Redis {
 
 /// `host:port,host:port`, as the URL of a topology lists them.
 pub(crate) fn addresses(nodes: &[Redis]) -> String {
-    nodes
-        .iter()
-        .map(Redis::address)
-        .collect::<Vec<_>>()
-        .join(",")
+    nodes.iter().map(Redis::address).collect::<Vec<_>>().join(",")
 }

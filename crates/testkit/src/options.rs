@@ -61,19 +61,11 @@ impl Options {
     /// The client's PEM files, which last as long as these options or a server that uses them.
     #[track_caller]
     pub fn tls_files(&self) -> &TlsFiles {
-        &self
-            .tls
-            .as_ref()
-            .expect("TLS files need Options::tls")
-            .client
+        &self.tls.as_ref().expect("TLS files need Options::tls").client
     }
 
     pub(crate) fn scheme(&self) -> &'static str {
-        if self.tls.is_some() {
-            "rediss"
-        } else {
-            "redis"
-        }
+        if self.tls.is_some() { "rediss" } else { "redis" }
     }
 }
 

@@ -33,10 +33,7 @@ impl Port {
             let number = fastrand::u16(RANGE);
             let lock = File::create(dir.join(number.to_string())).expect("create a port's lock");
             if lock.try_lock().is_ok() && is_unused(number) {
-                return Self {
-                    number,
-                    _lock: lock,
-                };
+                return Self { number, _lock: lock };
             }
         }
         panic!("no free port in {RANGE:?}");

@@ -79,9 +79,7 @@ impl Process {
     /// Waits until it exits.
     #[track_caller]
     pub fn wait(&self) -> ExitStatus {
-        wait_for(&format!("{} to exit", self.name), PATIENCE, || {
-            self.status()
-        })
+        wait_for(&format!("{} to exit", self.name), PATIENCE, || self.status())
     }
 
     /// Sends SIGSTOP and waits until it has stopped. Its sockets stay open and answer nothing.
@@ -104,19 +102,14 @@ impl Process {
     #[track_caller]
     pub fn wait_for_port(&self, port: u16) {
         let what = format!("{} to listen on port {port}", self.name);
-        self.wait_alive(&what, || {
-            TcpStream::connect((Ipv4Addr::LOCALHOST, port)).is_ok()
-        });
+        self.wait_alive(&what, || TcpStream::connect((Ipv4Addr::LOCALHOST, port)).is_ok());
     }
 
     #[track_caller]
     pub(crate) fn wait_alive(&self, what: &str, mut ready: impl FnMut() -> bool) {
         wait_until(what, PATIENCE, || {
             if let Some(status) = self.status() {
-                panic!(
-                    "waited for {what}, but it ended ({status}):\n{}",
-                    self.output()
-                );
+                panic!("waited for {what}, but it ended ({status}):\n{}", self.output());
             }
             ready()
         });

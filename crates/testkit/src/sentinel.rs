@@ -31,22 +31,14 @@ impl Sentinel {
     pub fn with(options: Options) -> Self {
         let nodes = start_nodes(&options);
         let sentinels = start_sentinels(&options, &nodes);
-        let this = Self {
-            sentinels,
-            nodes,
-            options,
-        };
+        let this = Self { sentinels, nodes, options };
         this.wait_healthy();
         this
     }
 
     /// `redis+sentinel://host:port,host:port,host:port/name`, or `rediss+sentinel://` under TLS.
     pub fn url(&self) -> String {
-        format!(
-            "{}+sentinel://{}/{NAME}",
-            self.options.scheme(),
-            addresses(&self.sentinels)
-        )
+        format!("{}+sentinel://{}/{NAME}", self.options.scheme(), addresses(&self.sentinels))
     }
 
     /// The name under which the sentinels know the primary.
@@ -73,9 +65,7 @@ impl Sentinel {
     /// The node that all running sentinels name. Just after a crash, that is still the dead one.
     #[track_caller]
     pub fn primary(&self) -> &Redis {
-        wait_for("the sentinels to agree on a primary", PATIENCE, || {
-            self.announced()
-        })
+        wait_for("the sentinels to agree on a primary", PATIENCE, || self.announced())
     }
 
     /// Orders a failover, and returns the new primary once all running sentinels name it.
@@ -165,9 +155,7 @@ fn start_nodes(options: &Options) -> Vec<Redis> {
     nodes.extend((0..2).map(|_| Redis::launch(Kind::Data, Port::reserve(), options, &config)));
     for replica in &nodes[1..] {
         replica.wait_ready();
-        wait_until("a replica to come online", PATIENCE, || {
-            replica.follows(&nodes[0])
-        });
+        wait_until("a replica to come online", PATIENCE, || replica.follows(&nodes[0]));
     }
     nodes
 }
@@ -184,10 +172,7 @@ fn start_sentinels(options: &Options, nodes: &[Redis]) -> Vec<Redis> {
         nodes[0].port()
     );
     for replica in &nodes[1..] {
-        shared += &format!(
-            "sentinel known-replica {NAME} 127.0.0.1 {}\n",
-            replica.port()
-        );
+        shared += &format!("sentinel known-replica {NAME} 127.0.0.1 {}\n", replica.port());
     }
     if let Some(password) = &options.sentinel_password {
         shared += &format!("requirepass {}\n", quoted(password));

@@ -38,10 +38,7 @@ pub(crate) fn write_config(
         topology.to_owned(),
     ];
     if options.unix_socket {
-        lines.push(format!(
-            "unixsocket \"{}\"",
-            dir.path().join(SOCKET_FILE).display()
-        ));
+        lines.push(format!("unixsocket \"{}\"", dir.path().join(SOCKET_FILE).display()));
     }
     if kind == Kind::Data {
         lines.push(format!(

@@ -35,9 +35,7 @@ impl Tls {
         write("ca.crt", authority.pem());
         for name in ["server", "client"] {
             let key = new_key();
-            let cert = params(name)
-                .signed_by(&key, &authority)
-                .expect("sign a certificate");
+            let cert = params(name).signed_by(&key, &authority).expect("sign a certificate");
             write(&format!("{name}.crt"), cert.pem());
             write(&format!("{name}.key"), key.serialize_pem());
         }
@@ -79,9 +77,7 @@ impl Tls {
 fn params(name: &str) -> CertificateParams {
     let hosts = ["127.0.0.1".to_owned(), "localhost".to_owned()];
     let mut params = CertificateParams::new(hosts).expect("valid host names");
-    params
-        .distinguished_name
-        .push(DnType::CommonName, format!("testkit {name}"));
+    params.distinguished_name.push(DnType::CommonName, format!("testkit {name}"));
     params
 }
 

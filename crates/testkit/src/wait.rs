@@ -22,10 +22,7 @@ pub(crate) fn wait_for<T>(
             return value;
         }
         let waited = start.elapsed();
-        assert!(
-            waited < timeout,
-            "gave up after {timeout:?} waiting for: {what}"
-        );
+        assert!(waited < timeout, "gave up after {timeout:?} waiting for: {what}");
         // Short waits end promptly, and long ones leave the CPU to other tests.
         sleep((waited / 10).clamp(Duration::from_millis(1), Duration::from_millis(25)));
     }

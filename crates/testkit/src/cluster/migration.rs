@@ -40,28 +40,16 @@ pub(super) fn move_slots(from: &Redis, to: &Redis, count: usize, primaries: &[&R
 
 #[track_caller]
 fn choose(from: &Redis, count: usize) -> Vec<u16> {
-    let mut slots = SlotMap::seen_by(from)
-        .expect("read the slots")
-        .slots_of(from);
-    assert!(
-        count <= slots.len(),
-        "cannot move {count} slots: {from:?} has {}",
-        slots.len()
-    );
+    let mut slots = SlotMap::seen_by(from).expect("read the slots").slots_of(from);
+    assert!(count <= slots.len(), "cannot move {count} slots: {from:?} has {}", slots.len());
 
     let mut pipeline = redis::pipe();
     for slot in &slots {
         pipeline.cmd("CLUSTER").arg("COUNTKEYSINSLOT").arg(slot);
     }
-    let sizes: Vec<u64> = pipeline
-        .query(&mut from.connection())
-        .expect("count the keys");
-    let filled: HashSet<u16> = slots
-        .iter()
-        .zip(sizes)
-        .filter(|(_, size)| *size > 0)
-        .map(|(slot, _)| *slot)
-        .collect();
+    let sizes: Vec<u64> = pipeline.query(&mut from.connection()).expect("count the keys");
+    let filled: HashSet<u16> =
+        slots.iter().zip(sizes).filter(|(_, size)| *size > 0).map(|(slot, _)| *slot).collect();
     slots.sort_by_key(|slot| !filled.contains(slot));
     slots.truncate(count);
     slots
@@ -70,12 +58,7 @@ fn choose(from: &Redis, count: usize) -> Vec<u16> {
 fn set_slots(node: &Redis, slots: &[u16], state: &str, id: &str) {
     let mut pipeline = redis::pipe();
     for slot in slots {
-        pipeline
-            .cmd("CLUSTER")
-            .arg("SETSLOT")
-            .arg(slot)
-            .arg(state)
-            .arg(id);
+        pipeline.cmd("CLUSTER").arg("SETSLOT").arg(slot).arg(state).arg(id);
     }
     if let Err(error) = pipeline.exec(&mut node.connection()) {
         panic!("CLUSTER SETSLOT {state} failed on {node:?}: {error}");

@@ -44,11 +44,7 @@ impl Cluster {
 
     /// `redis+cluster://host:port,host:port,host:port`, or `rediss+cluster://` under TLS.
     pub fn url(&self) -> String {
-        format!(
-            "{}+cluster://{}",
-            self.options.scheme(),
-            addresses(&self.nodes[..PRIMARIES])
-        )
+        format!("{}+cluster://{}", self.options.scheme(), addresses(&self.nodes[..PRIMARIES]))
     }
 
     /// The PEM files that a client needs.
@@ -69,9 +65,7 @@ impl Cluster {
 
     /// The running node that replicates `primary`.
     pub fn replica_of(&self, primary: &Redis) -> Option<&Redis> {
-        self.nodes
-            .iter()
-            .find(|node| self.primary_of(node) == Some(primary))
+        self.nodes.iter().find(|node| self.primary_of(node) == Some(primary))
     }
 
     /// Promotes the replica of a running `primary`, and returns it once the cluster is healthy.
@@ -80,9 +74,7 @@ impl Cluster {
     /// then drops the last of them, and the cluster does not recover.
     #[track_caller]
     pub fn failover(&self, primary: &Redis) -> &Redis {
-        let replica = self
-            .replica_of(primary)
-            .expect("a primary with a running replica");
+        let replica = self.replica_of(primary).expect("a primary with a running replica");
         let mut next_attempt = Instant::now();
         wait_until("the replica to take over", PATIENCE, || {
             if Instant::now() >= next_attempt
@@ -109,9 +101,7 @@ impl Cluster {
     /// been replaced as primaries.
     #[track_caller]
     pub fn wait_healthy(&self) {
-        wait_until("the cluster to be healthy", PATIENCE, || {
-            self.check_health().is_some()
-        });
+        wait_until("the cluster to be healthy", PATIENCE, || self.check_health().is_some());
     }
 
     fn build(options: Options, size: usize) -> Self {
@@ -119,11 +109,7 @@ impl Cluster {
         let launch =
             |bus: &Port| Redis::launch(Kind::Data, Port::reserve(), &options, &config(bus.number));
         let nodes = bus_ports.iter().map(launch).collect();
-        let this = Self {
-            nodes,
-            bus_ports,
-            options,
-        };
+        let this = Self { nodes, bus_ports, options };
         this.nodes.iter().for_each(Redis::wait_ready);
         this.form();
         this.wait_healthy();
@@ -145,9 +131,7 @@ impl Cluster {
         for (replica, primary) in self.nodes[PRIMARIES..].iter().zip(&self.nodes) {
             let id = id(primary);
             wait_until("a replica to meet its primary", PATIENCE, || {
-                replica
-                    .try_query::<()>(&["CLUSTER", "REPLICATE", &id])
-                    .is_ok()
+                replica.try_query::<()>(&["CLUSTER", "REPLICATE", &id]).is_ok()
             });
         }
     }
@@ -161,16 +145,12 @@ impl Cluster {
         let running: Vec<_> = self.nodes.iter().filter(|node| node.is_running()).collect();
         let mut maps = Vec::new();
         for node in &running {
-            node.info(&["CLUSTER", "INFO"])
-                .filter(|info| info.is("cluster_state", "ok"))?;
+            node.info(&["CLUSTER", "INFO"]).filter(|info| info.is("cluster_state", "ok"))?;
             maps.push(SlotMap::seen_by(node)?);
         }
         let first = maps.first()?;
         let agreed = maps.iter().all(|map| map.owners().eq(first.owners()));
-        let served = self
-            .nodes
-            .iter()
-            .all(|node| !first.is_owner(node) || node.is_primary());
+        let served = self.nodes.iter().all(|node| !first.is_owner(node) || node.is_primary());
         let replicated = running.iter().all(|node| match self.primary_of(node) {
             Some(primary) => {
                 node.follows(primary) && maps.iter().all(|map| map.lists_replica(primary, node))

@@ -31,15 +31,12 @@ impl SlotMap {
     }
 
     pub fn slots_of(&self, node: &Redis) -> Vec<u16> {
-        self.shards_of(node)
-            .flat_map(|shard| shard.slots.clone())
-            .collect()
+        self.shards_of(node).flat_map(|shard| shard.slots.clone()).collect()
     }
 
     /// Also true if `primary` has no slots, since neither node is listed then.
     pub fn lists_replica(&self, primary: &Redis, replica: &Redis) -> bool {
-        self.shards_of(primary)
-            .all(|shard| shard.replicas.contains(&replica.port()))
+        self.shards_of(primary).all(|shard| shard.replicas.contains(&replica.port()))
     }
 
     fn shards_of(&self, node: &Redis) -> impl Iterator<Item = &Shard> {

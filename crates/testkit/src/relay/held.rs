@@ -12,9 +12,7 @@ impl Held {
     /// Blocks until the request has been caught.
     #[track_caller]
     pub fn wait_caught(&self) {
-        wait_until("the relay to catch the request", PATIENCE, || {
-            self.is_caught()
-        });
+        wait_until("the relay to catch the request", PATIENCE, || self.is_caught());
     }
 
     /// Whether the request has been caught, for polling where blocking would stall the client.
@@ -57,9 +55,6 @@ impl Gate {
     }
 
     pub fn wait_released(&self) {
-        drop(
-            self.changed
-                .wait_while(lock(&self.state), |state| !state.released),
-        );
+        drop(self.changed.wait_while(lock(&self.state), |state| !state.released));
     }
 }

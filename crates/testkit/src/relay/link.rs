@@ -66,8 +66,7 @@ impl Link {
                     Some(Trap::DropReply) => self.muted.store(true, Ordering::SeqCst),
                     None => {}
                 }
-                self.subscribed
-                    .fetch_or(is_subscribe(&request), Ordering::SeqCst);
+                self.subscribed.fetch_or(is_subscribe(&request), Ordering::SeqCst);
                 batch.extend(request);
             }
             (&self.server).write_all(&batch)?;

@@ -24,19 +24,13 @@ impl Listener {
         let closing = Arc::new(AtomicBool::new(false));
         let closed = Arc::clone(&closing);
         let thread = thread::spawn(move || {
-            let clients = socket
-                .incoming()
-                .take_while(|_| !closed.load(Ordering::SeqCst));
+            let clients = socket.incoming().take_while(|_| !closed.load(Ordering::SeqCst));
             for client in clients.flatten() {
                 // If the server is down, the client is hung up on.
                 let _ = Link::open(client, target, &state);
             }
         });
-        Self {
-            port,
-            closing,
-            thread: Some(thread),
-        }
+        Self { port, closing, thread: Some(thread) }
     }
 }
 

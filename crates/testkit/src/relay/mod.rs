@@ -73,27 +73,19 @@ impl Relay {
     /// Lets the next request that holds `needle` run, swallows its reply and cuts its connection.
     /// Other replies still due on that connection are lost too.
     pub fn drop_next_reply_to(&self, needle: &[u8]) {
-        lock(&self.state)
-            .traps
-            .push((needle.to_vec(), Trap::DropReply));
+        lock(&self.state).traps.push((needle.to_vec(), Trap::DropReply));
     }
 
     /// Holds back the next request that holds `needle`, and what follows it on its connection.
     pub fn hold_next_request(&self, needle: &[u8]) -> Held {
         let gate = Arc::<Gate>::default();
-        lock(&self.state)
-            .traps
-            .push((needle.to_vec(), Trap::Hold(Arc::clone(&gate))));
+        lock(&self.state).traps.push((needle.to_vec(), Trap::Hold(Arc::clone(&gate))));
         Held(gate)
     }
 
     /// Closes all connections. A held request is still delivered on release.
     pub fn cut(&self) {
-        for link in lock(&self.state)
-            .links
-            .drain(..)
-            .filter_map(|link| link.upgrade())
-        {
+        for link in lock(&self.state).links.drain(..).filter_map(|link| link.upgrade()) {
             let _ = link.client.shutdown(Shutdown::Both);
         }
     }
@@ -104,11 +96,7 @@ impl Relay {
         if on {
             *listener = None;
         } else if listener.is_none() {
-            *listener = Some(Listener::open(
-                self.port(),
-                self.target,
-                Arc::clone(&self.state),
-            ));
+            *listener = Some(Listener::open(self.port(), self.target, Arc::clone(&self.state)));
         }
     }
 

@@ -20,9 +20,7 @@ fn fill(node: &Redis) -> Vec<String> {
 fn a_client_meets_ask_and_moved_while_slots_move() {
     let cluster = Cluster::without_replicas(Options::default());
     assert!(cluster.url().starts_with("redis+cluster://127.0.0.1:"));
-    let [from, to, _] = cluster.nodes() else {
-        panic!("not three nodes")
-    };
+    let [from, to, _] = cluster.nodes() else { panic!("not three nodes") };
     assert_eq!(cluster.replica_of(from), None);
     let keys = fill(from);
 
@@ -44,9 +42,7 @@ fn a_client_meets_ask_and_moved_while_slots_move() {
 fn migration_and_failover_work_under_tls_and_acl() {
     let cluster = Cluster::with(locked_down());
     assert!(cluster.url().starts_with("rediss+cluster://"));
-    let [from, to, third] = cluster.primaries()[..] else {
-        panic!("not three primaries")
-    };
+    let [from, to, third] = cluster.primaries()[..] else { panic!("not three primaries") };
     let keys = fill(from);
     cluster.move_slots(from, to, keys.len());
     assert_eq!(to.keys(), keys);

@@ -13,10 +13,7 @@ const PASSWORD: &str = "p@:/# \"w\\é";
 
 /// Every option that could keep the nodes of a topology from talking to each other.
 fn locked_down() -> Options {
-    Options::default()
-        .tls()
-        .acl_user("app", PASSWORD, "~app:* +@all")
-        .sentinel_password(PASSWORD)
+    Options::default().tls().acl_user("app", PASSWORD, "~app:* +@all").sentinel_password(PASSWORD)
 }
 
 fn connect(url: &str) -> redis::Connection {

@@ -12,14 +12,7 @@ fn calls_count_only_what_the_test_sent() {
     assert_eq!(redis.total_calls(), 0);
     redis.query::<()>(&["SET", "a", "1"]);
     redis.query::<()>(&["OBJECT", "ENCODING", "a"]);
-    assert_eq!(
-        (
-            redis.calls("SET"),
-            redis.calls("object"),
-            redis.calls("get")
-        ),
-        (1, 1, 0)
-    );
+    assert_eq!((redis.calls("SET"), redis.calls("object"), redis.calls("get")), (1, 1, 0));
     assert_eq!(redis.total_calls(), 2);
 }
 
@@ -41,15 +34,9 @@ fn a_restart_keeps_data_only_with_aof() {
 fn a_frozen_server_answers_only_after_the_thaw() {
     let redis = Redis::start();
     let mut connection = redis.connection();
-    connection
-        .set_read_timeout(Some(Duration::from_millis(100)))
-        .unwrap();
+    connection.set_read_timeout(Some(Duration::from_millis(100))).unwrap();
     redis.freeze();
-    assert!(
-        run::<()>(&mut connection, &["PING"])
-            .unwrap_err()
-            .is_timeout()
-    );
+    assert!(run::<()>(&mut connection, &["PING"]).unwrap_err().is_timeout());
     redis.thaw();
     redis.query::<()>(&["PING"]);
 }
@@ -58,20 +45,13 @@ fn a_frozen_server_answers_only_after_the_thaw() {
 fn drop_kills_a_frozen_server_and_removes_its_folder() {
     let redis = Redis::with(Options::default().unix_socket());
     let socket = redis.socket_path();
-    run::<()>(
-        &mut connect(&format!("unix://{}", socket.display())),
-        &["PING"],
-    )
-    .unwrap();
+    run::<()>(&mut connect(&format!("unix://{}", socket.display())), &["PING"]).unwrap();
     let mut connection = TcpStream::connect(("127.0.0.1", redis.port())).unwrap();
     connection.set_read_timeout(Some(crate::TIMEOUT)).unwrap();
     redis.freeze();
     drop(redis);
     let end = std::io::Read::read(&mut connection, &mut [0]).map_err(|error| error.kind());
-    assert!(matches!(
-        end,
-        Ok(0) | Err(std::io::ErrorKind::ConnectionReset)
-    ));
+    assert!(matches!(end, Ok(0) | Err(std::io::ErrorKind::ConnectionReset)));
     assert!(!socket.parent().unwrap().exists());
 }
 
@@ -91,20 +71,13 @@ fn tls_requires_the_client_certificate() {
     let files = redis.tls_files();
     let read = |path| std::fs::read(path).unwrap();
     let ping = |client_tls| {
-        let certificates = redis::TlsCertificates {
-            client_tls,
-            root_cert: Some(read(&files.ca)),
-        };
+        let certificates = redis::TlsCertificates { client_tls, root_cert: Some(read(&files.ca)) };
         let client = redis::Client::build_with_tls(redis.url(), certificates)?;
         run::<()>(&mut client.get_connection()?, &["PING"])
     };
     assert!(ping(None).is_err());
     let (client_cert, client_key) = (read(&files.cert), read(&files.key));
-    ping(Some(redis::ClientTlsConfig {
-        client_cert,
-        client_key,
-    }))
-    .unwrap();
+    ping(Some(redis::ClientTlsConfig { client_cert, client_key })).unwrap();
 }
 
 #[test]

@@ -17,9 +17,7 @@ fn start() -> (Redis, Relay, Connection) {
 
 fn send(connection: &mut Connection, commands: &[&[&str]]) {
     let pack = |command: &&[&str]| redis::Cmd::new().arg(command).get_packed_command();
-    connection
-        .send_packed_command(&commands.iter().flat_map(pack).collect::<Vec<_>>())
-        .unwrap();
+    connection.send_packed_command(&commands.iter().flat_map(pack).collect::<Vec<_>>()).unwrap();
 }
 
 #[test]
@@ -44,11 +42,7 @@ fn a_request_whose_reply_is_dropped_has_run() {
     let (_redis, relay, mut connection) = start();
     relay.drop_next_reply_to(b"INCR");
     run::<()>(&mut connection, &["PING"]).unwrap();
-    assert!(
-        run::<()>(&mut connection, &["INCR", "n"])
-            .unwrap_err()
-            .is_connection_dropped()
-    );
+    assert!(run::<()>(&mut connection, &["INCR", "n"]).unwrap_err().is_connection_dropped());
     assert_eq!(run(&mut connect(&relay.url()), &["INCR", "n"]), Ok(2));
 }
 
@@ -56,10 +50,7 @@ fn a_request_whose_reply_is_dropped_has_run() {
 fn a_held_request_outlives_its_client() {
     let (redis, relay, mut connection) = start();
     let held = relay.hold_next_request(b"held");
-    send(
-        &mut connection,
-        &[&["INCR", "before"], &["INCR", "held"], &["INCR", "later"]],
-    );
+    send(&mut connection, &[&["INCR", "before"], &["INCR", "held"], &["INCR", "later"]]);
     held.wait_caught();
     connection.recv_response().unwrap();
     drop(connection);
@@ -68,18 +59,14 @@ fn a_held_request_outlives_its_client() {
     assert_eq!(redis.keys(), ["before"]);
 
     held.release();
-    wait_until("the held writes", TIMEOUT, || {
-        redis.keys() == ["before", "held", "later"]
-    });
+    wait_until("the held writes", TIMEOUT, || redis.keys() == ["before", "held", "later"]);
 }
 
 #[test]
 fn refuse_stops_new_connections_and_cut_the_open_ones() {
     let (_redis, relay, mut connection) = start();
     relay.refuse(true);
-    wait_until("a refusal", TIMEOUT, || {
-        TcpStream::connect(("127.0.0.1", relay.port())).is_err()
-    });
+    wait_until("a refusal", TIMEOUT, || TcpStream::connect(("127.0.0.1", relay.port())).is_err());
     run::<()>(&mut connection, &["PING"]).unwrap();
     relay.cut();
     assert!(run::<()>(&mut connection, &["PING"]).is_err());
@@ -93,16 +80,8 @@ fn only_subscribers_are_blocked() {
     let mut subscriber = connection.as_pubsub();
     subscriber.subscribe("news").unwrap();
     relay.block_subscribers(true);
-    assert_eq!(
-        run(
-            &mut connect(&relay.url()),
-            &["PUBLISH", "news", "SUBSCRIBE"]
-        ),
-        Ok(1)
-    );
-    subscriber
-        .set_read_timeout(Some(Duration::from_millis(100)))
-        .unwrap();
+    assert_eq!(run(&mut connect(&relay.url()), &["PUBLISH", "news", "SUBSCRIBE"]), Ok(1));
+    subscriber.set_read_timeout(Some(Duration::from_millis(100))).unwrap();
     assert!(subscriber.get_message().unwrap_err().is_timeout());
 
     relay.block_subscribers(false);

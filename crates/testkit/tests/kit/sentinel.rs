@@ -31,12 +31,5 @@ fn a_crashed_primary_is_replaced_and_rejoins_under_tls_and_acl() {
     sentinel.sentinels()[0].restart();
     old.restart();
     sentinel.wait_healthy();
-    assert_eq!(
-        sentinel
-            .nodes()
-            .iter()
-            .filter(|node| node.is_primary())
-            .count(),
-        1
-    );
+    assert_eq!(sentinel.nodes().iter().filter(|node| node.is_primary()).count(), 1);
 }

@@ -1,0 +1,89 @@
+//! Changes to one session's head: renewal and new timeouts.
+
+use super::check::check;
+use super::edit::padded;
+use super::fields::{Field, Fields};
+use super::info::{SessionInfo, Stored};
+use super::plan::{Context, Decision, Expiry, Plan};
+use super::record::{Grace, Head, encode};
+use crate::error::Result;
+use crate::text::Digest;
+use crate::time::{MINUTE, Millis};
+use crate::token::Token;
+
+/// Whether a use of the session with this secret has to be written down.
+pub(crate) fn is_due(head: &Head, secret: &Digest, now: Millis) -> bool {
+    let interval = head.idle.map_or(MINUTE, |idle| (idle / 30).min(MINUTE));
+    now.saturating_sub(head.seen) > interval || starts_grace(head, secret)
+}
+
+pub(crate) fn renew(fields: Fields, token: &Token, cx: &Context) -> Result<Decision<SessionInfo>> {
+    let stored = check(fields, token, cx.now)?;
+    if !is_due(&stored.head, &token.digest(), cx.now) {
+        return Ok(Decision::Done(SessionInfo::new(stored, cx.now)));
+    }
+    let mut edit = SessionEdit::new(stored, token, cx);
+    // A cached answer with an earlier deadline is still right.
+    edit.plan.recalls = false;
+    Ok(edit.finish())
+}
+
+/// Gives the session another idle timeout, or another lifetime counted from its start.
+pub(crate) fn set_timeouts(
+    fields: Fields,
+    token: &Token,
+    (idle, lifetime): (Option<Option<Millis>>, Option<Millis>),
+    cx: &Context,
+) -> Result<Decision<SessionInfo>> {
+    let mut edit = SessionEdit::new(check(fields, token, cx.now)?, token, cx);
+    let head = &mut edit.stored.head;
+    head.idle = idle.unwrap_or(head.idle);
+    head.until = lifetime.map_or(head.until, |lifetime| head.created.saturating_add(lifetime));
+    edit.plan.wakes = true;
+    Ok(edit.finish())
+}
+
+/// One live session, open for change. Any change counts as a use.
+pub(super) struct SessionEdit<'a> {
+    cx: &'a Context,
+    pub(super) stored: Stored,
+    pub(super) plan: Plan,
+}
+
+impl<'a> SessionEdit<'a> {
+    pub(super) fn new(mut stored: Stored, token: &Token, cx: &'a Context) -> Self {
+        let head = &mut stored.head;
+        let mut plan = Plan { void_at: Some(head.deadline()), recalls: true, ..Plan::default() };
+        plan.guard(&stored.source, Field::Session(stored.id));
+        head.seen = head.seen.max(cx.now);
+        if !head.earlier.is_empty() && starts_grace(head, &token.digest()) {
+            for earlier in &mut head.earlier {
+                if let Some(Grace::Pending(span)) = earlier.grace {
+                    earlier.grace = Some(Grace::Until(cx.now.saturating_add(span)));
+                }
+            }
+        }
+        Self { cx, stored, plan }
+    }
+
+    /// Writes a field that later writes may guard.
+    pub(super) fn rewrite(&mut self, field: Field, value: Vec<u8>) {
+        self.stored.source.take(&field);
+        self.stored.source.values.push((field.clone(), value.clone()));
+        self.plan.writes.insert(field, Some(value));
+    }
+
+    pub(super) fn finish(mut self) -> Decision<SessionInfo> {
+        self.rewrite(Field::Session(self.stored.id), encode(&self.stored.head));
+        let guest = self.stored.is_guest();
+        let needed = self.stored.head.needed_until(guest);
+        self.plan.expiry = Expiry::NotBefore(padded(needed, guest, self.cx));
+        Decision::Commit(self.plan, SessionInfo::new(self.stored, self.cx.now))
+    }
+}
+
+/// The first use of a periodically rotated token shows that the client has it.
+fn starts_grace(head: &Head, secret: &Digest) -> bool {
+    head.earlier.iter().any(|earlier| matches!(earlier.grace, Some(Grace::Pending(_))))
+        && head.secret == *secret
+}

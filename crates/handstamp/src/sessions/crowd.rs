@@ -1,0 +1,122 @@
+//! Many accounts at once.
+
+use futures_util::future::try_join_all;
+use futures_util::{StreamExt, stream};
+
+use super::Sessions;
+use crate::account::kick::Kick;
+use crate::account::overview::AccountInfo;
+use crate::error::{Error, Result};
+use crate::limits::{self, USERS_PER_KICK};
+use crate::store::Scanned;
+use crate::text::AccountId;
+
+const AT_ONCE: usize = 256;
+/// An account that moves once during a walk is met by that walk or by the next.
+const MAX_WALKS: usize = 3;
+
+/// What a kick of many users came to.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+#[must_use = "some kicks may have failed"]
+pub struct Kicked {
+    /// How many sessions ended.
+    pub ended: usize,
+    /// The users who had no session.
+    pub without_session: Vec<String>,
+    /// The users who may still have sessions, and why. Kick them again.
+    pub failed: Vec<(String, Error)>,
+}
+
+/// One step of a walk over all accounts.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct AccountPage {
+    /// Users and guests, in no order. A step may find none, and an account may come twice.
+    pub accounts: Vec<AccountInfo>,
+    /// Where to go on, or `None` at the end.
+    pub next: Option<String>,
+}
+
+impl Sessions {
+    /// Kicks up to 10,000 users. If any id is invalid, nobody is kicked.
+    pub async fn kick_users(
+        &self,
+        ids: impl IntoIterator<Item = impl ToString>,
+        message: Option<&str>,
+    ) -> Result<Kicked> {
+        let ids = ids.into_iter().take(USERS_PER_KICK + 1).map(|id| id.to_string());
+        let mut ids: Vec<String> = ids.collect();
+        if ids.len() > USERS_PER_KICK {
+            return Err(Error::TooLarge(format!(
+                "a batch kick takes at most {USERS_PER_KICK} users"
+            )));
+        }
+        ids.iter().try_for_each(|id| limits::user_id(id))?;
+        ids.sort_unstable();
+        ids.dedup();
+        let kick = &with_message(message)?;
+        let mut kicks = stream::iter(ids)
+            .map(
+                |id| async move { (self.kick_account(AccountId::of(&id), kick.clone()).await, id) },
+            )
+            .buffer_unordered(AT_ONCE);
+        let mut kicked = Kicked::default();
+        while let Some((outcome, id)) = kicks.next().await {
+            match outcome {
+                Ok(0) => kicked.without_session.push(id),
+                Ok(ended) => kicked.ended += ended,
+                Err(error) => kicked.failed.push((id, error)),
+            }
+        }
+        Ok(kicked)
+    }
+
+    /// Ends every session of every user, and gives how many. Guests stay. After an error, call
+    /// it again.
+    pub async fn kick_everyone(&self, message: Option<&str>) -> Result<usize> {
+        let (kick, store) = (&with_message(message)?, &self.inner.store);
+        let (mut ended, mut failure) = (0, None);
+        for _ in 0..MAX_WALKS {
+            let before = store.placement(self.deadline()).await?;
+            let mut cursor = None;
+            loop {
+                let Scanned { accounts, next } = self.scan(cursor.as_deref()).await?;
+                let kicks =
+                    accounts.into_iter().map(|account| self.kick_account(account, kick.clone()));
+                // One account's failure must not spare all that come after it.
+                for outcome in futures_util::future::join_all(kicks).await {
+                    match outcome {
+                        Ok(count) => ended += count,
+                        Err(error) => failure = Some(error),
+                    }
+                }
+                cursor = next;
+                if cursor.is_none() {
+                    break;
+                }
+            }
+            if before.is_some() && before == store.placement(self.deadline()).await? {
+                break;
+            }
+        }
+        failure.map_or(Ok(ended), Err)
+    }
+
+    /// One step of a walk over all accounts, from `None` or from an earlier step's `next`.
+    pub async fn accounts(&self, cursor: Option<&str>) -> Result<AccountPage> {
+        let Scanned { accounts, next } = self.scan(cursor).await?;
+        let read =
+            try_join_all(accounts.into_iter().map(|account| self.read_account(account))).await?;
+        Ok(AccountPage { accounts: read.into_iter().map(|(account, _)| account).collect(), next })
+    }
+
+    pub(super) async fn scan(&self, cursor: Option<&str>) -> Result<Scanned> {
+        self.inner.store.scan(cursor, self.deadline()).await
+    }
+}
+
+fn with_message(message: Option<&str>) -> Result<Kick> {
+    let kick = message.map_or_else(Kick::all, |message| Kick::all().message(message));
+    kick.validate().map(|()| kick)
+}

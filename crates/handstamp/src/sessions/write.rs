@@ -1,0 +1,177 @@
+//! The one loop behind every write: read, decide, commit, and again if someone came between.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep, timeout_at};
+
+use super::Sessions;
+use super::read::timed;
+use crate::account::event::EventKind;
+use crate::account::{Context, Decision, Fields};
+use crate::error::{Error, Result, StoreError};
+use crate::store::{Commit, Committed, Inbox, Key, Lane, Receipt, Scope};
+use crate::text::{AccountId, SessionId};
+use crate::token::Token;
+
+/// Which record a rule is about, and what it needs of it.
+pub(super) struct Target {
+    key: Key,
+    lane: Lane,
+    /// This session's head and data.
+    session: Option<SessionId>,
+    /// All heads.
+    heads: bool,
+    /// What the record probably holds. If so, the write needs no read.
+    guess: Option<Fields>,
+}
+
+impl Target {
+    pub(super) fn record(key: Key) -> Self {
+        Self { key, lane: Lane::Account, session: None, heads: true, guess: None }
+    }
+
+    pub(super) fn account(account: AccountId) -> Self {
+        Self::record(Key::Account(account))
+    }
+
+    /// For a rule that changes only this session.
+    pub(super) fn session(token: &Token) -> Self {
+        Self { lane: Lane::Session, ..Self::ending(token) }
+    }
+
+    /// For a rule that ends this session, which may be all that the account holds.
+    pub(super) fn ending(token: &Token) -> Self {
+        Self { heads: false, ..Self::account(token.account).with_session(token.session) }
+    }
+
+    pub(super) fn with_session(self, session: SessionId) -> Self {
+        Self { session: Some(session), ..self }
+    }
+
+    pub(super) fn guessing(self, guess: Option<Fields>) -> Self {
+        Self { guess, ..self }
+    }
+}
+
+pub(super) trait Rule<T>: Fn(Fields, &Context) -> Result<Decision<T>> + Send + Sync {}
+
+impl<T, F: Fn(Fields, &Context) -> Result<Decision<T>> + Send + Sync> Rule<T> for F {}
+
+impl Sessions {
+    /// Runs in a task of its own, so that recall and events follow a commit even if the caller
+    /// is dropped.
+    pub(super) async fn apply<T: Send + 'static>(
+        &self,
+        target: Target,
+        rule: impl Fn(Fields, &Context) -> Result<Decision<T>> + Send + Sync + 'static,
+    ) -> Result<T> {
+        let sessions = self.clone();
+        match tokio::spawn(async move { sessions.apply_here(target, rule).await }).await {
+            Ok(outcome) => outcome,
+            // The application's own listener or update function panicked.
+            Err(ended) if ended.is_panic() => std::panic::resume_unwind(ended.into_panic()),
+            Err(ended) => Err(StoreError::caused("the runtime is shutting down", ended).into()),
+        }
+    }
+
+    pub(super) async fn apply_here<T>(&self, mut target: Target, rule: impl Rule<T>) -> Result<T> {
+        let (inner, deadline) = (&*self.inner, self.deadline());
+        let queue = inner.queues.enter((target.key, target.lane));
+        let turn = timeout_at(deadline, queue.lock()).await.map_err(|_| BUSY)?;
+        // The writer before us has just made the guess wrong.
+        let mut guess = target.guess.take().filter(|_| queue.is_first);
+        let mut returned = None;
+        let mut conflicts = 0;
+        loop {
+            let guessed = guess.is_some();
+            let fields = match guess.take().or(returned.take()) {
+                Some(fields) => fields,
+                None => self.read_target(&target, deadline).await?,
+            };
+            let (plan, outcome) = match rule(fields, &self.context(deadline).await?) {
+                Ok(Decision::Commit(plan, outcome)) => (plan, outcome),
+                Ok(Decision::ReadAllHeads) => {
+                    target.heads = true;
+                    continue;
+                }
+                // Only a commit's guards can vouch for a guess.
+                _ if guessed => continue,
+                Ok(Decision::Done(outcome)) => return Ok(outcome),
+                Err(refusal) => return Err(refusal),
+            };
+            let sequence = inner.sequence.fetch_add(1, Ordering::Relaxed);
+            let commit = Arc::new(Commit { key: target.key, lane: target.lane, sequence, plan });
+            let recall = commit.plan.recalls.then(|| inner.local.recalls.expect(sequence));
+            let committed = timed(inner.store.commit(&commit, deadline)).await;
+            if !matches!(committed, Ok(Committed::Conflict(_))) {
+                // After an error too, since the commit may have been applied.
+                self.drop_own_lease(&commit);
+            }
+            match committed? {
+                Committed::Applied(receipt) => {
+                    drop(turn);
+                    if let Some(recall) = recall {
+                        recall.wait(&receipt).await;
+                    }
+                    return self.announce(&commit, &receipt).map(|()| outcome);
+                }
+                Committed::Conflict(found) => returned = found.filter(|_| target.session.is_none()),
+            }
+            conflicts += u32::from(!guessed);
+            back_off(conflicts, deadline).await?;
+        }
+    }
+
+    async fn read_target(&self, target: &Target, deadline: Instant) -> Result<Fields> {
+        let read = |scope| self.read(target.key, scope, deadline);
+        match target.session {
+            None => read(Scope::Heads).await,
+            Some(id) if !target.heads => read(Scope::Session(id)).await,
+            Some(id) => {
+                let (session, heads) =
+                    tokio::try_join!(read(Scope::Session(id)), read(Scope::Heads))?;
+                Ok(heads.with_session(id, session))
+            }
+        }
+    }
+
+    fn drop_own_lease(&self, commit: &Commit) {
+        let Key::Account(account) = commit.key else { return };
+        // Also when it creates the record: what is cached may be of one that was evicted.
+        if commit.plan.recalls || commit.plan.creates {
+            self.inner.local.recalled(account);
+        }
+        if commit.plan.wakes {
+            self.inner.local.woken(account);
+        }
+    }
+
+    fn announce(&self, commit: &Commit, receipt: &Receipt) -> Result<()> {
+        for event in &commit.plan.events {
+            if let Some(reason) = event.reason {
+                metrics::counter!("handstamp_endings_total", "reason" => reason.as_str())
+                    .increment(1);
+            } else if event.kind == EventKind::SessionStarted {
+                metrics::counter!("handstamp_logins_total").increment(1);
+            }
+            self.inner.listeners.iter().for_each(|listener| listener(event));
+        }
+        if receipt.unconfirmed {
+            metrics::counter!("handstamp_unconfirmed_total").increment(1);
+            return Err(Error::Unconfirmed);
+        }
+        Ok(())
+    }
+}
+
+const BUSY: StoreError = StoreError::new("the account had too many writers, or the store is slow");
+
+async fn back_off(conflicts: u32, deadline: Instant) -> Result<()> {
+    // Timers are coarse beside a round trip, so the first retries go at once.
+    if conflicts > 2 {
+        sleep(Duration::from_micros(fastrand::u64(..250 << conflicts.min(5)))).await;
+    }
+    if Instant::now() < deadline { Ok(()) } else { Err(BUSY.into()) }
+}

@@ -1,0 +1,195 @@
+//! The store for one process, on redb: a file, or memory.
+
+mod tables;
+mod writer;
+
+use std::fs::OpenOptions;
+use std::path::Path;
+use std::sync::{Arc, mpsc};
+use std::thread::JoinHandle;
+
+use async_trait::async_trait;
+use redb::backends::{FileBackend, InMemoryBackend};
+use redb::{Database, ReadableDatabase, ReadableTable};
+use tokio::sync::oneshot;
+use tokio::time::{Instant, timeout_at};
+
+use self::tables::{ABOUT, ACCOUNT, EVENTS, FORMAT, PREFIX_LEN, ROWS};
+use super::{Commit, Committed, EventPage, Key, Opening, Scanned, Scope, Store, bad_cursor};
+use crate::account::Fields;
+use crate::account::event::Event;
+use crate::error::{Error, Result, StoreError};
+use crate::limits::MIB;
+use crate::text::{AccountId, SessionId};
+use crate::time::Millis;
+
+const SCAN_STEP: usize = 250;
+
+pub(super) struct Embedded {
+    db: Arc<Database>,
+    // Before `_writer`: dropping the sender is what lets the thread end.
+    jobs: mpsc::Sender<writer::Job>,
+    _writer: Joined,
+}
+
+impl Embedded {
+    pub(super) fn open(path: Option<&Path>, opening: &Opening<'_>) -> Result<Self> {
+        let refusal = |reason: &dyn std::fmt::Display| {
+            let path = path.unwrap_or("memory:".as_ref()).display();
+            Error::setting("store", format!("cannot open {path}: {reason}"))
+        };
+        let (db, format) = create(path).map_err(|error| match error {
+            redb::Error::DatabaseAlreadyOpen => {
+                refusal(&"it is in use, and only Redis can be shared between instances")
+            }
+            error => refusal(&error),
+        })?;
+        if format > FORMAT {
+            return Err(refusal(&"a newer release of handstamp wrote it"));
+        }
+        let (db, (jobs, queue)) = (Arc::new(db), mpsc::channel());
+        let (shared, max_events) = (db.clone(), opening.settings.max_events as u64);
+        let writer = std::thread::Builder::new()
+            .name("handstamp-writer".to_owned())
+            .spawn(move || writer::run(&shared, &queue, max_events))
+            .map_err(|error| refusal(&error))?;
+        // The file's lock makes this the only handle, so there is no message to miss.
+        opening.inbox.listening(true);
+        Ok(Self { db, jobs, _writer: Joined(Some(writer)) })
+    }
+
+    fn reading<T>(
+        &self,
+        read: impl FnOnce(redb::ReadTransaction) -> Result<T, redb::Error>,
+    ) -> Result<T> {
+        self.db.begin_read().map_err(redb::Error::from).and_then(read).map_err(fault)
+    }
+}
+
+#[async_trait]
+impl Store for Embedded {
+    fn now(&self) -> Option<Millis> {
+        Some(now())
+    }
+
+    async fn ready(&self, deadline: Instant) -> Result<()> {
+        self.read(Key::Status, Scope::Heads, deadline).await.map(drop)
+    }
+
+    async fn read(&self, key: Key, scope: Scope, _: Instant) -> Result<Fields> {
+        self.reading(|transaction| tables::read(&transaction.open_table(ROWS)?, key, scope))
+    }
+
+    async fn read_leased(
+        &self,
+        account: AccountId,
+        session: SessionId,
+        deadline: Instant,
+    ) -> Result<Option<Fields>> {
+        self.read(Key::Account(account), Scope::Session(session), deadline).await.map(Some)
+    }
+
+    async fn commit(&self, commit: &Arc<Commit>, deadline: Instant) -> Result<Committed> {
+        let (done, outcome) = oneshot::channel();
+        // If the thread is gone, so is `done`.
+        let _ = self.jobs.send(writer::Job { commit: commit.clone(), deadline, done });
+        let outcome = timeout_at(deadline, outcome).await.map_err(|_| StoreError::TIMEOUT)?;
+        outcome.map_err(|_| StoreError::new("the embedded store's writer has stopped"))?
+    }
+
+    async fn scan(&self, cursor: Option<&str>, _: Instant) -> Result<Scanned> {
+        let after = cursor.map(|cursor| AccountId::parse(cursor.as_bytes()).ok_or_else(bad_cursor));
+        let after = after.transpose()?.map(|id| tables::span(&tables::prefix(Key::Account(id))));
+        let all = tables::span(&[ACCOUNT]);
+        let start = after.map_or(all.start, |after| after.end);
+        self.reading(|transaction| {
+            let mut accounts: Vec<AccountId> = Vec::new();
+            for found in
+                transaction.open_table(ROWS)?.range(start.as_slice()..all.end.as_slice())?
+            {
+                let id = found?.0.value().get(1..PREFIX_LEN).and_then(AccountId::parse);
+                if id.as_ref() == accounts.last() {
+                    continue;
+                }
+                if accounts.len() == SCAN_STEP {
+                    return Ok(Scanned {
+                        next: accounts.last().map(ToString::to_string),
+                        accounts,
+                    });
+                }
+                accounts.extend(id);
+            }
+            Ok(Scanned { accounts, next: None })
+        })
+    }
+
+    async fn events(&self, after: Option<&str>, limit: usize, _: Instant) -> Result<EventPage> {
+        let after = after.map(str::parse::<u64>).transpose().map_err(|_| bad_cursor())?;
+        self.reading(|transaction| {
+            let log = transaction.open_table(EVENTS)?;
+            let first = log.first()?.map_or(1, |(number, _)| number.value());
+            let last = log.last()?.map_or(0, |(number, _)| number.value());
+            // A cursor past the end comes from a log that is no more.
+            let known = after.filter(|after| (first.saturating_sub(1)..=last).contains(after));
+            let (mut cursor, mut events) = (known.unwrap_or(0), Vec::new());
+            for found in log.range(cursor.saturating_add(1)..)?.take(limit) {
+                let (number, event) = found?;
+                cursor = number.value();
+                events
+                    .extend(Event::decode(event.value()).map(|event| (cursor.to_string(), event)));
+            }
+            Ok(EventPage { events, cursor: cursor.to_string(), trimmed: known != after })
+        })
+    }
+
+    async fn last_event(&self, _: Instant) -> Result<String> {
+        self.reading(|transaction| {
+            let log = transaction.open_table(EVENTS)?;
+            Ok(log.last()?.map_or(0, |(number, _)| number.value()).to_string())
+        })
+    }
+}
+
+/// The database with its tables, and the format that it is in.
+fn create(path: Option<&Path>) -> Result<(Database, u64), redb::Error> {
+    let mut builder = Database::builder();
+    builder.set_cache_size(256 * MIB);
+    let db = match path {
+        None => builder.create_with_backend(InMemoryBackend::new())?,
+        Some(path) => {
+            let mut options = OpenOptions::new();
+            #[cfg(unix)]
+            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+            let file = options.read(true).write(true).create(true).truncate(false).open(path)?;
+            builder.create_with_backend(FileBackend::new(file))?
+        }
+    };
+    let transaction = db.begin_write()?;
+    let found = transaction.open_table(ABOUT)?.get("format")?.map(|format| format.value());
+    if found.is_none() {
+        transaction.open_table(ABOUT)?.insert("format", FORMAT)?;
+        transaction.open_table(ROWS)?;
+        transaction.open_table(EVENTS)?;
+        transaction.commit()?;
+    }
+    Ok((db, found.unwrap_or(FORMAT)))
+}
+
+#[expect(clippy::disallowed_methods, reason = "this store's clock is the system's")]
+fn now() -> Millis {
+    jiff::Timestamp::now().as_millisecond()
+}
+
+fn fault(cause: redb::Error) -> Error {
+    tracing::warn!(%cause, "the embedded store failed");
+    StoreError::caused("the embedded store failed", cause).into()
+}
+
+/// Waits for the thread, so that the file is free once the store is dropped.
+struct Joined(Option<JoinHandle<()>>);
+
+impl Drop for Joined {
+    fn drop(&mut self) {
+        self.0.take().map(JoinHandle::join);
+    }
+}

@@ -1,0 +1,58 @@
+//! The check against cross-site request forgery, by what browsers say of a request's origin.
+
+use super::request::Request;
+use super::settings::WebSettings;
+
+#[derive(Clone, Debug)]
+pub(super) struct CrossSite {
+    trusted: Vec<String>,
+    exempt: Vec<String>,
+}
+
+impl CrossSite {
+    pub(super) fn new(settings: &WebSettings) -> Self {
+        let trusted =
+            settings.trusted_origins.iter().map(|origin| origin.trim_end_matches('/').to_owned());
+        Self { trusted: trusted.collect(), exempt: settings.cross_site_exempt.clone() }
+    }
+
+    /// Whether the request may neither use the cookie nor set it.
+    pub(super) fn refuses(&self, request: &Request<'_>) -> bool {
+        if matches!(request.method, "GET" | "HEAD" | "OPTIONS") && !request.websocket {
+            return false;
+        }
+        let foreign = match (request.fetch_site, request.origin) {
+            (Some(site), _) => site != b"same-origin" && site != b"none",
+            (None, Some(origin)) => !request.host.is_some_and(|host| is_origin_of(origin, host)),
+            // Not a browser.
+            (None, None) => false,
+        };
+        foreign && !self.trusts(request.origin) && !self.exempts(request.target())
+    }
+
+    fn trusts(&self, origin: Option<&[u8]>) -> bool {
+        let trusted = |origin: &[u8]| {
+            self.trusted.iter().any(|known| origin.eq_ignore_ascii_case(known.as_bytes()))
+        };
+        origin.is_some_and(trusted)
+    }
+
+    fn exempts(&self, target: &str) -> bool {
+        let path = target.split('?').next().unwrap_or_default();
+        // Behind a proxy, `/hooks/../admin` may be served as `/admin`.
+        let climbs = || path.contains("..") || path.to_ascii_lowercase().contains("%2e");
+        self.exempt.iter().any(|exempt| match exempt.strip_suffix('*') {
+            Some(prefix) => path.starts_with(prefix) && !climbs(),
+            None => path == exempt,
+        })
+    }
+}
+
+fn is_origin_of(origin: &[u8], host: &[u8]) -> bool {
+    [(&b"https://"[..], &b":443"[..]), (b"http://", b":80")].into_iter().any(
+        |(scheme, default_port)| {
+            let host = host.strip_suffix(default_port).unwrap_or(host);
+            origin.strip_prefix(scheme).is_some_and(|origin| origin.eq_ignore_ascii_case(host))
+        },
+    )
+}
