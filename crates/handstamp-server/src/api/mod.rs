@@ -1,0 +1,66 @@
+//! The HTTP API. Each endpoint sits beside its OpenAPI description.
+
+mod attempts;
+mod bans;
+mod caller;
+mod event_stream;
+mod events;
+mod input;
+mod kicks;
+mod login;
+mod openapi;
+mod operations;
+mod session;
+mod token;
+mod users;
+mod values;
+mod views;
+
+use axum::Router;
+use axum::middleware::map_response;
+use axum::response::Response;
+use axum::routing::get;
+use http::HeaderValue;
+use http::header::{CACHE_CONTROL, CONTENT_TYPE};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use crate::problem::Problem;
+use crate::state::Shared;
+
+type Answer<T> = Result<axum::Json<T>, Problem>;
+
+pub fn router() -> anyhow::Result<Router<Shared>> {
+    let (router, described) = OpenApiRouter::with_openapi(openapi::base())
+        .routes(routes!(login::login))
+        .routes(routes!(session::check, session::set_timeouts, session::logout))
+        .routes(routes!(session::write))
+        .routes(routes!(session::rotate))
+        .routes(routes!(users::list_sessions, users::kick))
+        .routes(routes!(users::get_session, users::kick_session))
+        .routes(routes!(users::set_profile))
+        .routes(routes!(bans::get_ban, bans::ban, bans::unban))
+        .routes(routes!(kicks::kick_many))
+        .routes(routes!(events::list_events))
+        .routes(routes!(event_stream::stream_events))
+        .routes(routes!(attempts::count_attempt))
+        .routes(routes!(attempts::reset_attempts))
+        .routes(routes!(operations::healthz))
+        .routes(routes!(operations::readyz))
+        .routes(routes!(operations::metrics))
+        .split_for_parts();
+    let document = ([(CONTENT_TYPE, "application/json")], openapi::render(described)?);
+    Ok(router
+        .route("/openapi.json", get(document))
+        .fallback(async || Problem::new(404, "not_found", "no such path: see /openapi.json"))
+        .method_not_allowed_fallback(async || {
+            Problem::new(405, "method_not_allowed", "this path takes only the methods in Allow")
+        })
+        .layer(map_response(forbid_caching)))
+}
+
+/// A session's URL is the same for every token, so a cache would give it to the wrong user.
+async fn forbid_caching(mut response: Response) -> Response {
+    response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    response
+}

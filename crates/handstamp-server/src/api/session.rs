@@ -1,0 +1,163 @@
+//! What the holder of a token can do to its session.
+
+use std::collections::BTreeMap;
+
+use axum::Json;
+use axum::extract::State;
+use handstamp::{Change, IdleTimeout, Reason};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::Answer;
+use super::caller::{Apps, Caller};
+use super::input::{Input, Nothing};
+use super::token::SessionToken;
+use super::values::{Duration, Entries};
+use super::views::{Issued, Session};
+use crate::loose::Span;
+use crate::state::Shared;
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct CheckQuery {
+    /// Does not count as activity.
+    #[serde(default)]
+    passive: bool,
+    /// Answers 403 `reauthentication_required` if the last authentication is older than this.
+    #[param(value_type = Option<String>, example = "5m")]
+    max_age: Option<Span>,
+}
+
+/// Check and renew a session
+///
+/// Roles: app, admin.
+#[utoipa::path(get, path = "/v1/session", tag = "session", params(SessionToken, CheckQuery),
+    responses((status = 200, description = "The session", body = Session)))]
+pub async fn check(
+    Caller { sessions, .. }: Caller<Apps>,
+    token: SessionToken,
+    Input(query, _): Input<CheckQuery>,
+) -> Answer<Session> {
+    let session = match query.passive {
+        true => sessions.check_passive(token.get()?).await??,
+        false => sessions.check(token.get()?).await??,
+    };
+    if let Some(Span(max_age)) = query.max_age {
+        session.require_recent(max_age)?;
+    }
+    Ok(Json(Session::whole(&session)))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TimeoutsRequest {
+    #[schema(value_type = Option<Duration>)]
+    idle_timeout: Option<IdleTimeout>,
+    /// Counted from the session's start.
+    #[schema(value_type = Option<Duration>)]
+    lifetime: Option<Span>,
+}
+
+/// Change a session's timeouts
+///
+/// Roles: app, admin.
+#[utoipa::path(patch, path = "/v1/session", tag = "session", params(SessionToken),
+    request_body = TimeoutsRequest,
+    responses((status = 200, description = "The session", body = Session)))]
+pub async fn set_timeouts(
+    Caller { sessions, .. }: Caller<Apps>,
+    token: SessionToken,
+    Input(_, request): Input<Nothing, TimeoutsRequest>,
+) -> Answer<Session> {
+    let lifetime = request.lifetime.map(|span| span.0);
+    let session = sessions.set_timeouts(token.get()?, request.idle_timeout, lifetime).await?;
+    Ok(Json(Session::whole(&session)))
+}
+
+/// Sets, then removals, then increments: all or nothing.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WriteRequest {
+    #[schema(value_type = Option<HashMap<String, Value>>)]
+    set: Option<Entries>,
+    remove: Option<Vec<String>>,
+    /// A missing key counts as 0.
+    increment: Option<BTreeMap<String, i64>>,
+    /// Answers 409 `version_conflict` unless the data still has this version.
+    if_version: Option<String>,
+}
+
+/// Change a session's data
+///
+/// Keys that the call does not name keep their values. Roles: app, admin.
+#[utoipa::path(patch, path = "/v1/session/data", tag = "session", params(SessionToken),
+    request_body = WriteRequest,
+    responses((status = 200, description = "The session", body = Session)))]
+pub async fn write(
+    Caller { sessions, .. }: Caller<Apps>,
+    token: SessionToken,
+    Input(_, request): Input<Nothing, WriteRequest>,
+) -> Answer<Session> {
+    let mut change = request.if_version.into_iter().fold(Change::new(), Change::if_version);
+    for (key, value) in request.set.unwrap_or_default() {
+        change = change.set(key, &value)?;
+    }
+    change = request.remove.into_iter().flatten().fold(change, Change::remove);
+    for (key, by) in request.increment.unwrap_or_default() {
+        change = change.increment(key, by);
+    }
+    Ok(Json(Session::whole(&sessions.write(token.get()?, change).await?)))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RotateRequest {
+    /// The user has just proved who they are: resets `authenticated_at`.
+    reauthenticated: Option<bool>,
+}
+
+/// Give a session a new token
+///
+/// The old one ends as `rotated`. Roles: app, admin.
+#[utoipa::path(post, path = "/v1/session/rotate", tag = "session", params(SessionToken),
+    request_body = Option<RotateRequest>,
+    responses((status = 200, description = "The session with its new token", body = Issued)))]
+pub async fn rotate(
+    Caller { sessions, .. }: Caller<Apps>,
+    State(state): State<Shared>,
+    token: SessionToken,
+    Input(_, request): Input<Nothing, RotateRequest>,
+) -> Answer<Issued> {
+    let issued = match request.reauthenticated {
+        Some(true) => sessions.reauthenticate(token.get()?).await?,
+        _ => sessions.rotate(token.get()?).await?,
+    };
+    Ok(Json(Issued::new(&issued, &state.web)))
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct LoggedOut {
+    /// The `Set-Cookie` value that takes the token away.
+    set_cookie: String,
+}
+
+/// Log out
+///
+/// Succeeds also if the session had ended already. Roles: app, admin.
+#[utoipa::path(delete, path = "/v1/session", tag = "session", params(SessionToken),
+    responses((status = 200, description = "The session is over", body = LoggedOut)))]
+pub async fn logout(
+    Caller { sessions, .. }: Caller<Apps>,
+    State(state): State<Shared>,
+    token: SessionToken,
+    _: Input,
+) -> Answer<LoggedOut> {
+    match token.get() {
+        Ok(token) => sessions.logout(token).await?,
+        // A misspelt header must not look like a logout.
+        Err(Reason::Missing) => return Err(Reason::Missing.into()),
+        Err(_) => {}
+    }
+    Ok(Json(LoggedOut { set_cookie: state.web.clear_cookie() }))
+}

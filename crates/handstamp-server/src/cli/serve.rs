@@ -1,0 +1,35 @@
+//! `handstamp serve`.
+
+use std::io;
+use std::num::NonZero;
+use std::process::ExitCode;
+use std::thread::available_parallelism;
+
+use tokio::runtime::{Builder, Runtime};
+
+use crate::config::{Config, Flags};
+use crate::server;
+
+#[derive(clap::Args)]
+pub struct Serve {
+    #[command(flatten)]
+    flags: Flags,
+}
+
+impl Serve {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let config = Config::load(self.flags)?;
+        tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(config.server.log).init();
+        runtime()?.block_on(server::run(config))?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// On one core, a scheduler that shares work between threads is only a cost.
+fn runtime() -> io::Result<Runtime> {
+    let mut builder = match available_parallelism().map(NonZero::get) {
+        Ok(1) => Builder::new_current_thread(),
+        _ => Builder::new_multi_thread(),
+    };
+    builder.enable_all().build()
+}

@@ -1,0 +1,39 @@
+//! An API key's secret, of which only a digest is kept.
+
+use serde::Deserialize;
+use sha2::{Digest, Sha256};
+use subtle::ConstantTimeEq;
+
+const MIN_LENGTH: usize = 16;
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Secret([u8; 32]);
+
+impl Secret {
+    pub(super) fn of(presented: &[u8]) -> Self {
+        Self(Sha256::digest(presented).into())
+    }
+}
+
+/// Ignores what editors and secret stores put around a key.
+impl TryFrom<String> for Secret {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let key = text.trim_start_matches('\u{feff}').trim();
+        if key.len() < MIN_LENGTH || !key.bytes().all(|byte| byte.is_ascii_graphic()) {
+            return Err(format!(
+                "a key is at least {MIN_LENGTH} ASCII characters with no spaces: \
+                 make one with `openssl rand -hex 32`"
+            ));
+        }
+        Ok(Self::of(key.as_bytes()))
+    }
+}
+
+impl PartialEq for Secret {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.ct_eq(&other.0).into()
+    }
+}

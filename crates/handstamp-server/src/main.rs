@@ -1,0 +1,26 @@
+//! The `handstamp` program: shared login sessions for any language, over HTTP.
+
+#![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
+
+mod api;
+mod auth;
+mod cli;
+mod config;
+mod keys;
+mod loose;
+mod problem;
+mod query;
+mod server;
+mod state;
+
+use std::process::ExitCode;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    cli::run().unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}
