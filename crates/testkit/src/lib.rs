@@ -1,4 +1,5 @@
 //! Real servers on loopback, for tests: [`Redis`], [`Sentinel`], [`Cluster`] and a fault [`Relay`].
+//! The `browser` feature adds `Browser`, a headless Chromium.
 //!
 //! Every call blocks, and panics with the reason when it cannot do what it says. Dropping a value
 //! kills its processes and removes their data.
@@ -12,6 +13,8 @@
 //! assert_eq!(redis.keys(), ["greeting"]);
 //! ```
 
+#[cfg(feature = "browser")]
+mod browser;
 mod cluster;
 mod info;
 mod node;
@@ -24,6 +27,8 @@ mod setup;
 mod tls;
 mod wait;
 
+#[cfg(feature = "browser")]
+pub use browser::{Browser, Cookie, Element};
 pub use cluster::Cluster;
 pub use node::Redis;
 pub use options::Options;

@@ -1,0 +1,31 @@
+// Shows the notice as soon as this page's session ends, on whichever instance that happens.
+const notice = document.querySelector("#ended");
+
+function show(reason) {
+  for (const sentence of notice.querySelectorAll("[data-reason]")) {
+    sentence.hidden = sentence.dataset.reason !== reason;
+  }
+  notice.showModal();
+}
+
+// The browser gives up on any reply but 200: a 401 has the reason, and a 502 or 503 will pass.
+async function recover() {
+  const reply = await fetch("/ended", { method: "HEAD" }).catch(() => null);
+  if (reply?.status === 401) show(reply.headers.get("x-session-reason"));
+  else setTimeout(listen, 2000);
+}
+
+function listen() {
+  const events = new EventSource("/ended");
+  events.onmessage = ({ data }) => {
+    events.close();
+    // The same browser has signed in again, so this page only needs the new cookie.
+    if (data === "rotated") setTimeout(listen, 2000);
+    else show(data);
+  };
+  events.onerror = () => {
+    if (events.readyState === EventSource.CLOSED) recover();
+  };
+}
+
+listen();
