@@ -23,7 +23,7 @@ struct Product {
 const PRODUCTS: &[Product] = &[
     Product { id: "stamp", name: "Rubber stamp", note: "With a beech handle", euros: 12 },
     Product { id: "pad", name: "Ink pad", note: "Lasts the night, washes off", euros: 6 },
-    Product { id: "lamp", name: "UV lamp", note: "For whoever minds the door", euros: 19 },
+    Product { id: "lamp", name: "UV lamp", note: "Shows invisible ink", euros: 19 },
 ];
 
 #[derive(Template)]

@@ -1,5 +1,6 @@
 // Shows the notice as soon as this page's session ends, on whichever instance that happens.
 const notice = document.querySelector("#ended");
+let events;
 
 function show(reason) {
   for (const sentence of notice.querySelectorAll("[data-reason]")) {
@@ -16,7 +17,10 @@ async function recover() {
 }
 
 function listen() {
-  const events = new EventSource("/ended");
+  events?.close();
+  // Over HTTP/1.1 a browser opens only six connections to a host, so hidden tabs hold none.
+  if (document.hidden) return;
+  events = new EventSource("/ended");
   events.onmessage = ({ data }) => {
     events.close();
     // The same browser has signed in again, so this page only needs the new cookie.
@@ -28,4 +32,5 @@ function listen() {
   };
 }
 
+document.addEventListener("visibilitychange", listen);
 listen();
