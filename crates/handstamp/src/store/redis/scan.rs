@@ -1,13 +1,17 @@
 //! Walking over all accounts, one primary after another.
 
-use tokio::time::Instant;
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep};
 
 use super::Redis;
-use crate::error::Result;
+use crate::error::{Result, StoreError};
 use crate::store::{Scanned, bad_cursor};
 
 /// Small enough that no step holds Redis up.
 const STEP: usize = 250;
+/// Between two looks at whether the layout has caught up with the cluster.
+const RELOCATION: Duration = Duration::from_millis(50);
 
 impl Redis {
     /// A cursor is a primary's identity and that primary's own cursor.
@@ -40,17 +44,40 @@ impl Redis {
         })
     }
 
+    /// Waits until every node that holds keys is one that a walk would visit.
     pub(super) async fn slot_placement(&self, deadline: Instant) -> Result<Option<String>> {
-        let mut placement = String::new();
-        for (_, link) in self.layout.links(deadline).await? {
-            placement += &link.identity;
-            if self.layout.is_cluster() {
-                let nodes: String = link.ask(redis::cmd("CLUSTER").arg("NODES"), deadline).await?;
-                let own = nodes.lines().find(|line| line.contains("myself")).unwrap_or_default();
-                // From the ninth column on come the slots, with those on the move in brackets.
-                placement.extend(own.split(' ').skip(8));
+        loop {
+            let (mut placement, mut views) = (String::new(), String::new());
+            for (_, link) in self.layout.links(deadline).await? {
+                placement += &link.identity;
+                if self.layout.is_cluster() {
+                    let mut command = redis::cmd("CLUSTER");
+                    views += &link.ask::<String>(command.arg("NODES"), deadline).await?;
+                }
             }
+            let own = || views.lines().filter(|line| line.contains("myself"));
+            if keepers(&views).all(|id| own().any(|line| line.starts_with(id))) {
+                placement.extend(own().flat_map(slots));
+                return Ok(Some(placement).filter(|placement| !placement.contains('[')));
+            }
+            self.layout.around.relocate.notify_one();
+            if Instant::now() + 2 * RELOCATION >= deadline {
+                return Err(StoreError::new("slots are moving to a new primary").into());
+            }
+            sleep(RELOCATION).await;
         }
-        Ok(Some(placement).filter(|placement| !placement.contains('[')))
     }
+}
+
+/// The slots in a line of `CLUSTER NODES`. Those on the move are in brackets.
+fn slots(line: &str) -> impl Iterator<Item = &str> {
+    line.split(' ').skip(8)
+}
+
+/// The ids of the nodes that serve a slot or are being sent one.
+fn keepers(views: &str) -> impl Iterator<Item = &str> {
+    views.lines().flat_map(|line| {
+        let targets = slots(line).filter_map(|slot| slot.split_once("->-")?.1.strip_suffix(']'));
+        slots(line).next().and(line.split(' ').next()).into_iter().chain(targets)
+    })
 }
