@@ -52,7 +52,9 @@ if repeated then
 else
   if now >= tonumber(ARGV[3]) then return 0 end
   if exists and ARGV[5] ~= '' then
-    return { 0, unpack(redis.call('HSCAN', key, '0', 'MATCH', '[^d]*', 'COUNT', '100000')[2]) }
+    -- A hash with no field that a read would show counts as absent, as it does for the reader.
+    local heads = redis.call('HSCAN', key, '0', 'MATCH', '[^d]*', 'COUNT', '100000')[2]
+    if #heads > 0 then return { 0, unpack(heads) } end
   end
   for i = 1, tonumber(ARGV[12]) do
     if (found[2 + i] or '') ~= ARGV[14 + 2 * i] then return 0 end
