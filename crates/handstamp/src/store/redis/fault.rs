@@ -50,7 +50,7 @@ impl From<RedisError> for Fault {
             }
             (_, Some("NOPERM")) => ("Redis denies this user a command or key that is needed", true),
             (_, Some("OOM")) => ("Redis's memory is full", false),
-            (ErrorKind::Io, _) if cause.to_string().contains("certificate") => {
+            (ErrorKind::Io, _) if is_tls_refusal(&cause.to_string()) => {
                 ("the TLS certificate was not accepted", true)
             }
             (ErrorKind::Io, _) => ("Redis cannot be reached", false),
@@ -61,6 +61,12 @@ impl From<RedisError> for Fault {
         };
         Self { error: StoreError::caused(what, cause), lasting }
     }
+}
+
+/// Our refusal of the server's certificate, or the server's of ours. The driver keeps only the text.
+fn is_tls_refusal(text: &str) -> bool {
+    let alerts = ["Certificate", "UnknownCA", "DecryptError", "HandshakeFailure"];
+    text.contains("certificate") || alerts.iter().any(|alert| text.contains(alert))
 }
 
 impl From<ParsingError> for Fault {
