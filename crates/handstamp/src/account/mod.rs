@@ -25,6 +25,8 @@ mod record;
 pub(crate) mod renew;
 pub(crate) mod rotate;
 pub(crate) mod status;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use fields::{Field, Fields};
 pub(crate) use plan::{Context, Decision, Expiry, Plan};

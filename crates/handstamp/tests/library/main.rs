@@ -1,0 +1,7 @@
+//! The library through its public API, on real stores.
+
+mod behaviour;
+mod embedded;
+mod manual;
+mod on_redis;
+mod support;

@@ -1,0 +1,71 @@
+//! Revocations wait for a replica.
+
+use handstamp::{Change, Limit, Login, Reason, Result, Settings};
+use testkit::{Options, Redis, wait_until};
+
+use crate::support::{PATIENCE, Shortcuts, eventually, open, open_with, pause, refused, secs};
+
+fn replicated(options: Options) -> (Redis, Redis) {
+    let primary = Redis::with(options.clone());
+    let replica = Redis::with(options.config(format!("replicaof 127.0.0.1 {}", primary.port())));
+    wait_until("the replica", PATIENCE, || {
+        primary.query::<String>(&["INFO", "replication"]).contains("state=online")
+    });
+    (primary, replica)
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn with_a_frozen_replica_revocations_are_unconfirmed_until_it_returns() -> Result<()> {
+    let (primary, replica) = replicated(Options::default());
+    let settings = Settings { store_deadline: secs(3), ..Settings::default() };
+    let sessions = open_with("shop", &primary.url(), settings).await?;
+    let tokens = sessions.crowd(4).await?;
+    let (kicked, banned) = (sessions.user(0)?, sessions.user(1)?);
+    replica.freeze();
+    let (kick, ban, logout, login) = tokio::join!(
+        kicked.kick(),
+        banned.ban(None, None),
+        sessions.logout(&tokens[2]),
+        sessions.login(Login::new(3).limit(Limit::evict(1))),
+    );
+    for outcome in [kick.map(drop), ban.map(drop), logout, login.map(drop)] {
+        refused(outcome, "unconfirmed", "replica");
+    }
+    assert_eq!(sessions.working(&tokens).await?, 0);
+    // With nothing left to end, it is still the earlier ending that needs confirming.
+    refused(kicked.kick().await, "unconfirmed", "");
+    replica.thaw();
+    eventually("a confirmation", async || Ok(kicked.kick().await.is_ok())).await
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn checks_logins_and_writes_do_not_queue_behind_a_confirmation() -> Result<()> {
+    let (primary, replica) = replicated(Options::default());
+    let settings = Settings { store_deadline: secs(60), leases: false, ..Settings::default() };
+    let sessions = open_with("shop", &primary.url(), settings).await?;
+    let (token, alice) = (sessions.token("alice").await?, sessions.user("alice")?);
+    replica.freeze();
+    let kick = tokio::spawn(async move { alice.kick().await });
+    eventually("the kick", async || Ok(sessions.reason(&token).await?.is_some())).await?;
+    pause(200).await;
+    let bob = sessions.token("bob").await?;
+    sessions.write(&bob, Change::new().increment("n", 1)).await?;
+    sessions.warm(&bob).await?;
+    assert!(!kick.is_finished());
+    replica.thaw();
+    assert_eq!(kick.await.unwrap()?, 1);
+    Ok(())
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn where_wait_is_denied_or_unknown_a_kick_succeeds() -> Result<()> {
+    for line in ["user default on nopass ~* &* +@all -wait", "rename-command WAIT \"\""] {
+        let (primary, replica) = replicated(Options::default().config(line));
+        let sessions = open(&primary.url()).await?;
+        let token = sessions.token("alice").await?;
+        replica.freeze();
+        assert_eq!(sessions.user("alice")?.kick().await?, 1);
+        assert_eq!(sessions.reason(&token).await?, Some(Reason::Kicked));
+    }
+    Ok(())
+}
