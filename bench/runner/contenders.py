@@ -63,10 +63,18 @@ _MAVEN = "mvn --batch-mode --quiet --file apps/spring package"
 _SPRING = (
     "java -jar apps/spring/target/app.jar --server.port={port} --spring.data.redis.url={redis}"
 )
+_HANDSTAMP = "target/release/handstamp-app {port} {redis}"
 # For those that are slow to seed, or keep nothing in the process and so vary little by load.
 _BRIEFLY = ("hot", MEMORY)
 
 CONTENDERS = (
+    Contender(
+        "handstamp",
+        build=(CARGO,),
+        start=_HANDSTAMP,
+        renewal_interval=60,
+        uncounted_keys=("*:events",),
+    ),
     Contender(
         "bare-axum",
         build=(CARGO,),
