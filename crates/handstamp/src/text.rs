@@ -31,7 +31,12 @@ impl<const N: usize> Text<N> {
         let mut bytes = [0; N];
         getrandom::fill(&mut bytes)
             .map_err(|cause| StoreError::caused("the system gave no random bytes", cause))?;
-        Ok(Self(bytes.map(|byte| ALPHABET[usize::from(byte % 64)])))
+        Ok(Self::spell(bytes))
+    }
+
+    /// Six bits of each byte.
+    pub(crate) fn spell(bytes: [u8; N]) -> Self {
+        Self(bytes.map(|byte| ALPHABET[usize::from(byte % 64)]))
     }
 
     pub(crate) fn parse(text: &[u8]) -> Option<Self> {
@@ -45,6 +50,11 @@ impl<const N: usize> Text<N> {
 
     pub(crate) fn as_bytes(&self) -> &[u8] {
         &self.0
+    }
+
+    /// The first eight characters, as a seed or for a hash.
+    pub(crate) fn as_number(&self) -> u64 {
+        u64::from_le_bytes(self.0.first_chunk().copied().unwrap_or_default())
     }
 
     pub(crate) fn as_str(&self) -> &str {

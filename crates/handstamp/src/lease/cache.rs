@@ -10,7 +10,7 @@ use tokio::time::Instant;
 use crate::account::info::Stored;
 use crate::settings::Settings;
 use crate::store::LEASE;
-use crate::text::{AccountId, SessionId};
+use crate::text::{AccountId, SessionId, Text};
 use crate::token::Token;
 
 /// Allows for clocks that run at different rates.
@@ -55,6 +55,13 @@ pub(crate) struct Claim {
     until: Instant,
 }
 
+impl Claim {
+    /// A check that comes soon after a lease has run out takes the next one at once.
+    fn is_recent(self, now: Instant) -> bool {
+        now < self.until + Duration::from_millis(SOON_MS.into())
+    }
+}
+
 pub(crate) enum Lookup {
     Held(Arc<Stored>),
     WorthLeasing(Claim),
@@ -81,13 +88,15 @@ impl Cache {
             return Lookup::Absent;
         }
         let now = Instant::now();
+        let held = self.held.get(&(token.account, token.session));
+        let lately_held = match held {
+            Some(held) if self.stands(token.account, held.claim, now) => {
+                return Lookup::Held(held.stored);
+            }
+            held => held.is_some_and(|held| held.claim.is_recent(now)),
+        };
         let tick = self.tick(now);
-        let repeated = self.note_check(token.session, tick);
-        if let Some(held) = self.held.get(&(token.account, token.session))
-            && self.stands(token.account, held.claim, now)
-        {
-            return Lookup::Held(held.stored);
-        }
+        let repeated = self.note_check(token.session, tick) || lately_held;
         let recent = |at: &AtomicU32| tick.wrapping_sub(at.load(Relaxed)) < BUSY_MS;
         if !repeated
             || !self.listening.load(Relaxed)
@@ -138,7 +147,7 @@ impl Cache {
     /// Frees what can no longer be used.
     pub(crate) fn purge(&self) {
         let now = Instant::now();
-        self.held.retain(|(account, _), held| self.stands(*account, held.claim, now));
+        self.held.retain(|_, held| held.claim.is_recent(now));
     }
 
     fn stands(&self, account: AccountId, claim: Claim, now: Instant) -> bool {
@@ -152,20 +161,14 @@ impl Cache {
 
     /// Gives whether the session was also checked a moment ago.
     fn note_check(&self, session: SessionId, tick: u32) -> bool {
-        let hash = hash(session.as_bytes());
+        let hash = hash(session);
         let (slot, tag) = (&self.checks[index(hash)], (hash >> SLOT_BITS) as u32);
-        let last = slot.load(Relaxed);
-        let age =
-            if (last >> 32) as u32 == tag { tick.wrapping_sub(last as u32) } else { u32::MAX };
-        // Not at every hit, or cores would fight over a hot session's slot.
-        if age > SOON_MS / 4 {
-            slot.store(u64::from(tag) << 32 | u64::from(tick), Relaxed);
-        }
-        age < SOON_MS
+        let last = slot.swap(u64::from(tag) << 32 | u64::from(tick), Relaxed);
+        (last >> 32) as u32 == tag && tick.wrapping_sub(last as u32) < SOON_MS
     }
 
     fn slot(&self, account: AccountId) -> &AccountSlot {
-        &self.accounts[index(hash(account.as_bytes()))]
+        &self.accounts[index(hash(account))]
     }
 
     /// Wrapping milliseconds, which begin late enough that zero is long ago.
@@ -175,9 +178,8 @@ impl Cache {
 }
 
 /// Ids are random already, so mixing eight of their characters is enough.
-fn hash(id: &[u8]) -> u64 {
-    u64::from_le_bytes(id.first_chunk().copied().unwrap_or_default())
-        .wrapping_mul(0x9E37_79B9_7F4A_7C15)
+fn hash<const N: usize>(id: Text<N>) -> u64 {
+    id.as_number().wrapping_mul(0x9E37_79B9_7F4A_7C15)
 }
 
 fn index(hash: u64) -> usize {

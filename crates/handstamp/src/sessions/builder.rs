@@ -100,6 +100,7 @@ impl Builder {
             listeners,
             queues: Registry::new(),
             sequence: 1.into(),
+            dice: fastrand::Rng::with_seed(handle.as_number()).into(),
             renewals: Registry::new(),
             guests_paid_until: Instant::now().into(),
             _purger: AbortOnDropHandle::new(purger),

@@ -69,6 +69,8 @@ struct Inner {
     /// Writers to one record take turns, so that only other instances can make them retry.
     queues: Arc<Registry<(Key, Lane), tokio::sync::Mutex<()>>>,
     sequence: AtomicU64,
+    /// For versions and jitter, which must differ between handles but are no secrets.
+    dice: Mutex<fastrand::Rng>,
     renewals: Arc<Registry<SessionId, ()>>,
     /// When the allowance for new guests will be whole again.
     guests_paid_until: Mutex<Instant>,

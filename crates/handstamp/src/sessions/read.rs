@@ -33,7 +33,9 @@ impl Sessions {
 
     pub(super) async fn context(&self, deadline: Instant) -> Result<Context> {
         let (now, actor) = (self.clock(deadline).await?, self.actor.clone());
-        Ok(Context { now, version: Version::random()?, dice: fastrand::f64(), actor })
+        let mut dice = self.inner.dice.lock();
+        let version = Version::spell(dice.u64(..).to_le_bytes());
+        Ok(Context { now, version, dice: dice.f64(), actor })
     }
 }
 

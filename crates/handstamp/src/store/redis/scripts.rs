@@ -35,7 +35,7 @@ impl Script {
 
     /// The start of a call, which goes on with the number of keys.
     pub(super) fn call(&self) -> Cmd {
-        let mut call = Cmd::with_capacity(32, 1024);
+        let mut call = Cmd::with_capacity(32, 768);
         call.arg("EVALSHA").arg(&self.sha);
         call
     }
