@@ -124,6 +124,8 @@ fn add(added: &ResponseHeaders, headers: &mut HeaderMap) {
     if let Some(Ok(mut cookie)) = added.set_cookie.as_deref().map(HeaderValue::from_str) {
         cookie.set_sensitive(true);
         headers.append(SET_COOKIE, cookie);
+    }
+    if added.no_store {
         headers.insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
     }
 }

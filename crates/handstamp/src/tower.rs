@@ -82,6 +82,8 @@ impl<F: Future<Output = Result<http::Response<B>, E>>, B, E> Future for SessionF
         if let Some(Ok(mut cookie)) = added.set_cookie.map(HeaderValue::try_from) {
             cookie.set_sensitive(true);
             headers.append(SET_COOKIE, cookie);
+        }
+        if added.no_store {
             headers.insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
         }
         Poll::Ready(Ok(response))

@@ -47,8 +47,10 @@ struct State {
 #[derive(Default)]
 #[non_exhaustive]
 pub struct ResponseHeaders {
-    /// Append it as `Set-Cookie`, and replace `Cache-Control` with `no-store`.
+    /// Append it as `Set-Cookie`.
     pub set_cookie: Option<String>,
+    /// Replace `Cache-Control` with `no-store`.
+    pub no_store: bool,
     /// Append `Vary: Cookie`.
     pub vary_cookie: bool,
 }
@@ -136,9 +138,11 @@ impl Visit {
         self.0.state.lock().found = Some((current, true));
     }
 
-    /// A client that sent a bearer token gets no cookie.
+    /// A client that sent a bearer token gets no cookie, and finds its new token in the body.
     pub(super) fn set_cookie(&self, cookie: String) {
-        self.0.state.lock().headers.set_cookie = Some(cookie).filter(|_| !self.0.by_bearer);
+        let headers = &mut self.0.state.lock().headers;
+        headers.set_cookie = Some(cookie).filter(|_| !self.0.by_bearer);
+        headers.no_store = true;
     }
 
     pub(super) fn issue(&self, issued: Issued) {
