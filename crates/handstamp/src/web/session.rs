@@ -139,7 +139,14 @@ impl Session {
         let _turn = self.visit.0.writing.lock().await;
         let Issued { token, .. } = self.visit.current()?;
         let session = self.visit.sessions().set_timeouts(&token, idle_timeout, lifetime).await?;
-        self.keep(token, session);
+        // A remembered cookie's Max-Age follows the lifetime. A token that periodic rotation has
+        // retired must not replace its successor, though.
+        let is_newest = session.stored.head.secret == token.digest();
+        if lifetime.is_some() && session.is_remembered() && is_newest {
+            self.issue(Issued { token, session });
+        } else {
+            self.keep(token, session);
+        }
         Ok(())
     }
 
