@@ -3,6 +3,9 @@
 use super::request::Request;
 use super::settings::WebSettings;
 
+/// Browsers leave a scheme's default port out of `Origin`.
+const DEFAULT_PORTS: [(&str, &str); 2] = [("https://", ":443"), ("http://", ":80")];
+
 #[derive(Clone, Debug)]
 pub(super) struct CrossSite {
     trusted: Vec<String>,
@@ -11,8 +14,7 @@ pub(super) struct CrossSite {
 
 impl CrossSite {
     pub(super) fn new(settings: &WebSettings) -> Self {
-        let trusted =
-            settings.trusted_origins.iter().map(|origin| origin.trim_end_matches('/').to_owned());
+        let trusted = settings.trusted_origins.iter().map(|origin| as_browsers_send(origin));
         Self { trusted: trusted.collect(), exempt: settings.cross_site_exempt.clone() }
     }
 
@@ -48,11 +50,16 @@ impl CrossSite {
     }
 }
 
+fn as_browsers_send(origin: &str) -> String {
+    let origin = origin.trim_end_matches('/').to_ascii_lowercase();
+    let default = DEFAULT_PORTS.iter().find(|(scheme, _)| origin.starts_with(scheme));
+    default.and_then(|(_, port)| origin.strip_suffix(port)).unwrap_or(&origin).to_owned()
+}
+
 fn is_origin_of(origin: &[u8], host: &[u8]) -> bool {
-    [(&b"https://"[..], &b":443"[..]), (b"http://", b":80")].into_iter().any(
-        |(scheme, default_port)| {
-            let host = host.strip_suffix(default_port).unwrap_or(host);
-            origin.strip_prefix(scheme).is_some_and(|origin| origin.eq_ignore_ascii_case(host))
-        },
-    )
+    DEFAULT_PORTS.iter().any(|(scheme, port)| {
+        let host = host.strip_suffix(port.as_bytes()).unwrap_or(host);
+        let origin = origin.strip_prefix(scheme.as_bytes());
+        origin.is_some_and(|origin| origin.eq_ignore_ascii_case(host))
+    })
 }

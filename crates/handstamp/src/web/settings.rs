@@ -50,14 +50,16 @@ impl WebSettings {
     pub(super) fn validate(&self) -> Result<()> {
         self.cookie.validate()?;
         for origin in &self.trusted_origins {
-            let host = origin.split_once("://").map_or("", |(_, host)| host.trim_end_matches('/'));
+            let parts = origin.split_once("://").filter(|(scheme, _)| !scheme.is_empty());
+            let host = parts.map_or("", |(_, host)| host.trim_end_matches('/'));
             if host.is_empty() || host.contains(['/', '*', '?', '#', '@']) || !is_visible(origin) {
                 let reason = format!("{origin:?} is not an origin such as https://app.example.com");
                 return Err(Error::setting("trusted_origins", reason));
             }
         }
         for path in &self.cross_site_exempt {
-            if !path.starts_with('/') || path.trim_end_matches("/*").contains(['*', '?']) {
+            let fixed = path.strip_suffix("/*").unwrap_or(path);
+            if !path.starts_with('/') || fixed.contains(['*', '?']) {
                 let reason = format!("{path:?} is not a path such as /return or /hooks/*");
                 return Err(Error::setting("cross_site_exempt", reason));
             }
@@ -128,7 +130,7 @@ impl CookieSettings {
         let prefixed = host_only || name.starts_with("__secure-") || name.starts_with("__http-");
         let bad_name = !is_visible(&name) || name.contains(|c| "()<>@,;:\\\"/[]?={}".contains(c));
         let bad_domain = |domain: &str| {
-            domain.is_empty()
+            domain.trim_matches('.').is_empty()
                 || domain.contains(|c: char| !c.is_ascii_alphanumeric() && !"-.".contains(c))
         };
         let faults = [
