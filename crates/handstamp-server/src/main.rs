@@ -6,12 +6,15 @@ mod api;
 mod auth;
 mod cli;
 mod config;
+mod doctor;
+mod explain;
 mod keys;
 mod loose;
 mod problem;
 mod query;
 mod server;
 mod state;
+mod words;
 
 use std::process::ExitCode;
 

@@ -80,6 +80,7 @@ mod registry;
 mod sessions;
 mod settings;
 mod store;
+mod telemetry;
 mod text;
 mod time;
 mod token;
@@ -95,13 +96,15 @@ pub use self::account::info::{Issued, SessionInfo};
 pub use self::account::kick::Kick;
 pub use self::account::login::Login;
 pub use self::account::overview::{AccountInfo, EndedSession};
-pub use self::account::status::Census;
+pub use self::account::status::{Census, SettingsInUse};
 pub use self::duration::IdleTimeout;
 pub use self::error::{Error, Result, StoreError};
 pub use self::reason::{Ban, NoSession, Reason};
-pub use self::sessions::{AccountPage, Attempt, Builder, Kicked, Sessions, Sweeper, UserSessions};
+pub use self::sessions::{
+    AccountPage, Attempt, Builder, Kicked, Sessions, StoreSample, Sweeper, UserSessions,
+};
 pub use self::settings::{Limit, Overflow, Settings, Tls};
-pub use self::store::EventPage;
+pub use self::store::{EventPage, PrimaryReport, StoreReport, Topology};
 pub use self::token::Token;
 #[cfg(feature = "axum")]
 pub use self::tower::{SessionFuture, SessionLayer, SessionService};

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use crate::duration::IdleTimeout;
 use crate::error::{Error, Result};
@@ -97,6 +98,24 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// Those that should be the same on every instance, each as JSON.
+    pub(crate) fn shared(&self) -> BTreeMap<String, String> {
+        as_json([
+            ("idle_timeout", json!(self.idle_timeout)),
+            ("lifetime", json!(IdleTimeout::After(self.lifetime))),
+            ("remember_idle_timeout", json!(self.remember_idle_timeout)),
+            ("remember_lifetime", json!(IdleTimeout::After(self.remember_lifetime))),
+            ("guest_idle_timeout", json!(self.guest_idle_timeout)),
+            ("limit", json!(self.limit)),
+            ("device_limits", json!(self.device_limits)),
+            ("max_data_bytes", json!(self.max_data_bytes)),
+            ("attempts_per_name", json!(self.attempts_per_name)),
+            ("attempts_per_address", json!(self.attempts_per_address)),
+            ("attempt_window", json!(IdleTimeout::After(self.attempt_window))),
+            ("max_events", json!(self.max_events)),
+        ])
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         named("idle_timeout", limits::idle_timeout(self.idle_timeout))?;
         named("lifetime", limits::lifetime(self.lifetime))?;
@@ -164,6 +183,10 @@ pub struct Tls {
     pub cert_file: Option<PathBuf>,
     /// The client certificate's private key.
     pub key_file: Option<PathBuf>,
+}
+
+pub(crate) fn as_json<const N: usize>(values: [(&str, Value); N]) -> BTreeMap<String, String> {
+    values.map(|(name, value)| (name.to_owned(), value.to_string())).into()
 }
 
 fn named<T>(name: &str, checked: Result<T>) -> Result<T> {

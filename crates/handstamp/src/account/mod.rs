@@ -27,6 +27,7 @@ pub(crate) mod rotate;
 pub(crate) mod status;
 #[cfg(test)]
 mod tests;
+pub(crate) mod trial;
 
 pub(crate) use fields::{Field, Fields};
 pub(crate) use plan::{Context, Decision, Expiry, Plan};

@@ -7,12 +7,13 @@ use tokio::time::{Instant, sleep};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::local::Local;
-use super::{Inner, Listener, Sessions};
+use super::{Inner, Listener, Sessions, heartbeat};
 use crate::account::event::Event;
 use crate::error::{Error, Result};
 use crate::registry::Registry;
 use crate::settings::Settings;
 use crate::store::{self, LEASE, Opening};
+use crate::telemetry;
 use crate::text::HandleId;
 
 /// The options of [`Sessions::builder`].
@@ -34,12 +35,13 @@ pub struct Builder {
     url: String,
     settings: Settings,
     listeners: Vec<Listener>,
+    heartbeat: bool,
 }
 
 impl Builder {
     pub(super) fn new(app: &str, url: &str) -> Self {
         let (app, url) = (app.to_owned(), url.to_owned());
-        Self { app, url, settings: Settings::default(), listeners: Vec::new() }
+        Self { app, url, settings: Settings::default(), listeners: Vec::new(), heartbeat: true }
     }
 
     /// Replaces the default settings.
@@ -52,6 +54,13 @@ impl Builder {
     /// event is heard on one instance. It must not block.
     pub fn on_event(mut self, listener: impl Fn(&Event) + Send + Sync + 'static) -> Self {
         self.listeners.push(Box::new(listener));
+        self
+    }
+
+    /// For tools that only look. Every other handle on Redis notes its settings there four times
+    /// a minute, so that `handstamp doctor` can compare them, and then updates the gauges.
+    pub fn without_heartbeat(mut self) -> Self {
+        self.heartbeat = false;
         self
     }
 
@@ -73,7 +82,7 @@ impl Builder {
     /// Checks the settings and connects in the background, for a program that may start before
     /// Redis does. Calls fail as unavailable until then; [`Sessions::ready`] tells.
     pub async fn open_without_waiting(self) -> Result<Sessions> {
-        let Self { app, url, settings, listeners } = self;
+        let Self { app, url, settings, listeners, heartbeat } = self;
         let allowed =
             |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-' | b'.' | b':');
         if !(1..=64).contains(&app.len()) || !app.bytes().all(allowed) {
@@ -91,8 +100,9 @@ impl Builder {
                 purged.cache.purge();
             }
         });
-        let inner = Inner {
+        let inner = Arc::new(Inner {
             app,
+            declared: settings.shared().into(),
             settings,
             handle,
             store,
@@ -104,8 +114,12 @@ impl Builder {
             renewals: Registry::new(),
             guests_paid_until: Instant::now().into(),
             _purger: AbortOnDropHandle::new(purger),
-        };
-        Ok(Sessions { inner: Arc::new(inner), actor: None })
+        });
+        telemetry::describe();
+        if heartbeat && inner.store.is_shared() {
+            tokio::spawn(heartbeat::run(Arc::downgrade(&inner)));
+        }
+        Ok(Sessions { inner, actor: None })
     }
 }
 

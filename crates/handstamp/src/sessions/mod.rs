@@ -5,6 +5,8 @@ mod builder;
 mod check;
 mod crowd;
 mod events;
+mod heartbeat;
+mod inspect;
 mod local;
 mod login;
 mod read;
@@ -14,6 +16,7 @@ mod user;
 mod watch;
 mod write;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -26,6 +29,7 @@ use tokio_util::task::AbortOnDropHandle;
 pub use self::attempts::Attempt;
 pub use self::builder::Builder;
 pub use self::crowd::{AccountPage, Kicked};
+pub use self::inspect::StoreSample;
 use self::local::Local;
 pub use self::sweep::Sweeper;
 pub use self::user::UserSessions;
@@ -74,6 +78,8 @@ struct Inner {
     renewals: Arc<Registry<SessionId, ()>>,
     /// When the allowance for new guests will be whole again.
     guests_paid_until: Mutex<Instant>,
+    /// The settings on which all instances should agree.
+    declared: Mutex<BTreeMap<String, String>>,
     _purger: AbortOnDropHandle<()>,
 }
 

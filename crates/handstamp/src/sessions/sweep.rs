@@ -14,6 +14,7 @@ use crate::account::overview::{AccountInfo, tidy};
 use crate::account::status::{self, Census, TURN};
 use crate::error::Result;
 use crate::store::{Key, Scanned, Scope};
+use crate::telemetry;
 use crate::text::AccountId;
 use crate::time::duration;
 
@@ -108,6 +109,7 @@ impl Sessions {
         let published = census.clone();
         self.apply(Target::record(Key::Status), move |_, cx| Ok(status::publish(&published, cx)))
             .await?;
+        telemetry::gauge_census(self.app(), &census);
         Ok(census)
     }
 }

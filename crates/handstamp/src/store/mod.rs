@@ -4,13 +4,17 @@
 mod embedded;
 #[cfg(feature = "redis")]
 mod redis;
+mod report;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use tokio::time::Instant;
 
+pub(crate) use self::report::Survey;
+pub use self::report::{PrimaryReport, StoreReport, Topology};
 use crate::account::event::Event;
 use crate::account::{Fields, Plan};
 use crate::error::{Error, Result};
@@ -65,6 +69,26 @@ pub(crate) trait Store: Send + Sync {
     /// The name of the eviction policy, if it may take this record although it never expires.
     async fn may_evict(&self, _key: Key, _deadline: Instant) -> Result<Option<String>> {
         Ok(None)
+    }
+
+    /// Whether other handles may have it open too.
+    fn is_shared(&self) -> bool {
+        false
+    }
+
+    async fn inspect(&self, _deadline: Instant) -> Result<StoreReport> {
+        Ok(StoreReport::default())
+    }
+
+    async fn denied_commands(&self, _deadline: Instant) -> Result<BTreeSet<&'static str>> {
+        Ok(BTreeSet::new())
+    }
+
+    /// Up to about `max` accounts.
+    async fn survey(&self, _max: usize, deadline: Instant) -> Result<Survey> {
+        let Scanned { accounts, next } = self.scan(None, deadline).await?;
+        let (lasting, is_whole) = (Some(Vec::new()), next.is_none());
+        Ok(Survey { accounts, lasting, is_whole, ..Survey::default() })
     }
 }
 

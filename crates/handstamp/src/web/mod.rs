@@ -112,6 +112,7 @@ impl Web {
     }
 
     fn unchecked(sessions: Sessions, settings: WebSettings) -> Self {
+        sessions.declare(settings.cookie.shared());
         let (cookie, cross_site) =
             (SessionCookie::new(&settings.cookie), CrossSite::new(&settings));
         Self(Arc::new(Inner { sessions, settings, cookie, cross_site, on_denial: None }))

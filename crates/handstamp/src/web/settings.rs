@@ -1,11 +1,14 @@
 //! What an application may choose about cookies and browsers.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::settings::as_json;
 
 /// How sessions travel over HTTP. Name the fields to change and end with
 /// `..WebSettings::default()`.
@@ -120,6 +123,18 @@ impl CookieSettings {
 
     pub(super) fn path(&self) -> &str {
         self.path.as_deref().unwrap_or("/")
+    }
+
+    /// As the browser sees them, so that a default and the same value spelled out agree.
+    pub(super) fn shared(&self) -> BTreeMap<String, String> {
+        as_json([
+            ("cookie.name", json!(self.name())),
+            ("cookie.domain", json!(self.domain)),
+            ("cookie.path", json!(self.path())),
+            ("cookie.same_site", json!(self.same_site)),
+            ("cookie.partitioned", json!(self.partitioned)),
+            ("cookie.insecure_plain_http", json!(self.insecure_plain_http)),
+        ])
     }
 
     /// Browsers drop such cookies without a word, which would look like a login that never holds.

@@ -65,7 +65,7 @@ async fn ask(peer: &Peer, dialer: &Dialer) -> Result<View, Fault> {
     }
     let ranges: Vec<Vec<Value>> = reply(replies.pop().unwrap_or_default())?;
     let info = Info(reply(replies.pop().unwrap_or_default())?);
-    let epoch = info.get("cluster_current_epoch").parse().unwrap_or(0);
+    let epoch = info.number("cluster_current_epoch");
     let mut view = View { epoch, slots: Vec::new(), nodes: Vec::new() };
     for range in &ranges {
         let [_, Value::Int(last), nodes @ ..] = range.as_slice() else {

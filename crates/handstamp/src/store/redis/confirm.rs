@@ -10,7 +10,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::dial::Peer;
-use super::fault::Fault;
+use super::fault::{Fault, is_denial};
 use super::node::Surroundings;
 use super::url::Address;
 use crate::time::millis;
@@ -93,9 +93,7 @@ async fn replica_has_it(peer: &Peer, around: &Surroundings) -> bool {
     match peer.ask(&around.dialer, &wait, patience).await.as_deref() {
         Ok([Value::Int(1..)]) => {}
         // Some managed services deny it.
-        Ok([Value::ServerError(error)])
-            if error.code() == "NOPERM"
-                || error.details().is_some_and(|text| text.contains("unknown command")) => {}
+        Ok([Value::ServerError(error)]) if is_denial(error) => {}
         _ => return false,
     }
     // During a commanded failover, the replica that acknowledged may not be the promoted one.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use redis::{ErrorKind, ParsingError, RedisError};
+use redis::{ErrorKind, ParsingError, RedisError, ServerError};
 
 use crate::error::{Error, StoreError};
 
@@ -67,6 +67,11 @@ impl From<RedisError> for Fault {
 fn is_tls_refusal(text: &str) -> bool {
     let alerts = ["Certificate", "UnknownCA", "DecryptError", "HandshakeFailure"];
     text.contains("certificate") || alerts.iter().any(|alert| text.contains(alert))
+}
+
+/// By an ACL or, as some managed services do it, by removing the command.
+pub(super) fn is_denial(error: &ServerError) -> bool {
+    error.code() == "NOPERM" || error.details().is_some_and(|text| text.contains("unknown command"))
 }
 
 impl From<ParsingError> for Fault {

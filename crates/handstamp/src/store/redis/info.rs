@@ -12,9 +12,15 @@ impl Info {
         self.entries().find(|(found, _)| *found == name).map_or("", |(_, value)| value)
     }
 
-    pub(super) fn has_online_replica(&self) -> bool {
+    /// Zero if there is no such entry.
+    pub(super) fn number(&self, name: &str) -> u64 {
+        self.get(name).parse().unwrap_or(0)
+    }
+
+    pub(super) fn online_replicas(&self) -> usize {
         self.entries()
-            .any(|(name, value)| name.starts_with("slave") && value.contains("state=online"))
+            .filter(|(name, value)| name.starts_with("slave") && value.contains("state=online"))
+            .count()
     }
 
     /// Changes when the node is promoted.

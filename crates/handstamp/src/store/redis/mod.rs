@@ -10,17 +10,21 @@ mod dial;
 mod events;
 mod fault;
 mod info;
+mod inspect;
 mod layout;
 mod names;
 mod node;
+mod permissions;
 mod records;
 mod scan;
 mod scripts;
 mod send;
 mod sentinel;
 mod subscriber;
+mod survey;
 mod url;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -37,7 +41,9 @@ use self::node::Surroundings;
 use self::sentinel::Sentinels;
 use self::subscriber::Subscriber;
 use self::url::Topology;
-use super::{Commit, Committed, EventPage, Key, Opening, Scanned, Scope, Store};
+use super::{
+    Commit, Committed, EventPage, Key, Opening, Scanned, Scope, Store, StoreReport, Survey,
+};
 use crate::account::Fields;
 use crate::error::Result;
 use crate::text::{AccountId, HandleId, SessionId};
@@ -135,6 +141,22 @@ impl Store for Redis {
         let policy = memory.get("maxmemory_policy");
         Ok((policy.starts_with("allkeys") && memory.get("maxmemory") != "0")
             .then(|| policy.to_owned()))
+    }
+
+    fn is_shared(&self) -> bool {
+        true
+    }
+
+    async fn inspect(&self, deadline: Instant) -> Result<StoreReport> {
+        self.report(deadline).await
+    }
+
+    async fn denied_commands(&self, deadline: Instant) -> Result<BTreeSet<&'static str>> {
+        self.denied(deadline).await
+    }
+
+    async fn survey(&self, max: usize, deadline: Instant) -> Result<Survey> {
+        Ok(self.survey_keys(max, deadline).await?)
     }
 }
 

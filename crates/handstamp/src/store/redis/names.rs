@@ -3,6 +3,15 @@
 use crate::store::Key;
 use crate::text::{AccountId, HandleId};
 
+/// Matches the accounts of every app.
+pub(super) const ANY_ACCOUNT: &str = "*:session:*";
+
+/// The app whose account this key is, if it has the form of one.
+pub(super) fn app_of(key: &[u8]) -> Option<&str> {
+    let (app, id) = str::from_utf8(key).ok()?.rsplit_once(":session:")?;
+    AccountId::parse(id.as_bytes()).map(|_| app)
+}
+
 #[derive(Clone)]
 pub(super) struct Names {
     app: String,

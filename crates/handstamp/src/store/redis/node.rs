@@ -198,7 +198,7 @@ async fn probe(
     if info.get("role") == "slave" {
         return Err(Fault::passing("the Redis node is a replica, and a primary is needed"));
     }
-    if info.has_online_replica() {
+    if info.online_replicas() > 0 {
         *node.replica_seen.lock() = Some(Instant::now());
     }
     Ok(info)

@@ -9,7 +9,7 @@ use crate::error::{Result, StoreError};
 use crate::store::{Scanned, bad_cursor};
 
 /// Small enough that no step holds Redis up.
-const STEP: usize = 250;
+pub(super) const STEP: usize = 250;
 /// Between two looks at whether the layout has caught up with the cluster.
 const RELOCATION: Duration = Duration::from_millis(50);
 
