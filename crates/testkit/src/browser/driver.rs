@@ -52,7 +52,7 @@ impl Driver {
         let config = Agent::config_builder().proxy(None).http_status_as_error(false);
         let agent = config.timeout_global(Some(2 * PATIENCE)).build().into();
         let url = format!("http://127.0.0.1:{}/session", port.number);
-        let session = send(&agent, &url, Some(capabilities()))
+        let session = send(&agent, &url, Some(capabilities(&files)))
             .unwrap_or_else(|error| panic!("cannot start Chromium: {error}. {INSTALL}"));
         let session_url = format!("{url}/{}", session["sessionId"].as_str().expect("a session id"));
         Self { agent, session_url, _process: process, _port: port, _files: files }
@@ -79,8 +79,10 @@ impl Drop for Driver {
     }
 }
 
-fn capabilities() -> Value {
-    let mut flags = FLAGS.to_vec();
+fn capabilities(files: &TempDir) -> Value {
+    // With a profile of its own making, chromedriver would kill Chromium while it still writes.
+    let profile = format!("--user-data-dir={}", files.path().join("profile").display());
+    let mut flags = [&FLAGS[..], &[&profile]].concat();
     if rustix::process::geteuid().is_root() {
         // Chromium does not start as root with its sandbox on.
         flags.push("--no-sandbox");
