@@ -64,14 +64,23 @@ fn command() -> impl Strategy<Value = Command> {
     ]
 }
 
-fn steps(stages: impl Strategy<Value = usize> + 'static) -> impl Strategy<Value = Vec<Step>> {
+fn interleaved() -> impl Strategy<Value = Vec<Step>> {
     let step = prop_oneof![
-        20 => (command(), stages).prop_map(|(command, stages)| Step::Call(command, stages)),
+        20 => (command(), 0..3_usize).prop_map(|(command, stages)| Step::Call(command, stages)),
         16 => (0..8_usize).prop_map(Step::Advance),
         10 => (0..2500_i64).prop_map(Step::Pass),
         1 => (0..45 * MINUTE).prop_map(Step::Pass),
     ];
     prop::collection::vec(step, 1..100)
+}
+
+/// Each call has a whole other call, and some time, between its read and its decision.
+fn overtaken() -> impl Strategy<Value = Vec<Step>> {
+    let steps = (command(), command(), 0..1500_i64, 0..1500_i64).prop_map(|(slow, quick, a, b)| {
+        let (read, finish) = (Step::Call(slow, 0), Step::Advance(0));
+        [read, Step::Pass(a), Step::Call(quick, 2), Step::Pass(b), finish, finish]
+    });
+    prop::collection::vec(steps, 1..15).prop_map(|steps| steps.concat())
 }
 
 fn run(steps: Vec<Step>) {
@@ -95,15 +104,15 @@ fn config(cases: u32) -> ProptestConfig {
 }
 
 proptest! {
-    #![proptest_config(config(600))]
+    #![proptest_config(config(800))]
 
     #[test]
-    fn calls_one_after_another_follow_the_model(steps in steps(Just(2))) {
+    fn overtaken_calls_follow_the_model(steps in overtaken()) {
         run(steps);
     }
 
     #[test]
-    fn interleaved_calls_follow_the_model(steps in steps(0..3_usize)) {
+    fn interleaved_calls_follow_the_model(steps in interleaved()) {
         run(steps);
     }
 }

@@ -134,6 +134,9 @@ impl World {
             .collect();
         let live = self.model.live(self.now).map(|(number, session)| (number, session.deadline()));
         assert_eq!(listed, live.collect());
+        // The record must also outlast the reason of a session that is left to run out.
+        let needed = listed.values().max().map(|deadline| deadline + 30 * MINUTE);
+        assert!(self.record.expires >= needed);
         let lasts_for_good = self.record.expires.is_none() && !self.record.values.is_empty();
         assert_eq!(lasts_for_good, self.model.ban.is_some());
     }

@@ -101,7 +101,9 @@ async fn reasons_are_kept_for_the_last_128_sessions(app: App) -> Result<()> {
     pause(20).await;
     for _ in 0..2 {
         assert_eq!(b.reason(&first).await?, Some(Reason::Kicked));
-        try_join_all((0..64).map(|_| a.token("alice"))).await?;
+        for _ in 0..64 {
+            a.token("alice").await?;
+        }
         assert_eq!(a.user("alice")?.kick().await?, 64);
     }
     assert_eq!(b.user("alice")?.account().await?.ended.len(), 128);

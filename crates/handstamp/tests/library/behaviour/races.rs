@@ -83,13 +83,18 @@ async fn a_write_after_an_ending_elsewhere_is_told_so_and_revives_nothing(app: A
 
 async fn of_20_parallel_logins_under_a_limit_of_one_one_survives(app: App) -> Result<()> {
     let pair = app.pair().await?;
-    for (user, limit, admitted) in [("alice", Limit::evict(1), 20), ("bob", Limit::refuse(1), 1)] {
-        let logins = (0..20).map(|n| pair[n % 2].start(Login::new(user).limit(limit)));
-        let outcomes = join_all(logins).await.into_iter();
-        let passed = outcomes.filter(|outcome| !matches!(outcome, Err(Error::LimitReached { .. })));
-        let tokens = passed.collect::<Result<Vec<_>>>()?;
-        assert_eq!((tokens.len(), pair[0].working(&tokens).await?), (admitted, 1));
-        assert_eq!(pair[1].user(user)?.sessions().await?.len(), 1);
+    let kinds = [("alice", Limit::evict(1), 20, 2), ("bob", Limit::refuse(1), 1, 10)];
+    for (user, limit, admitted, rounds) in kinds {
+        // The first round finds no record, and the others find one with no live session.
+        for _ in 0..rounds {
+            let logins = (0..20).map(|n| pair[n % 2].start(Login::new(user).limit(limit)));
+            let outcomes = join_all(logins).await.into_iter();
+            let passed =
+                outcomes.filter(|outcome| !matches!(outcome, Err(Error::LimitReached { .. })));
+            let tokens = passed.collect::<Result<Vec<_>>>()?;
+            assert_eq!((tokens.len(), pair[0].working(&tokens).await?), (admitted, 1));
+            assert_eq!(pair[1].user(user)?.kick().await?, 1);
+        }
     }
     Ok(())
 }

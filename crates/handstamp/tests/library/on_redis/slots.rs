@@ -1,14 +1,14 @@
 //! A cluster whose slots move.
 
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use futures_util::future::try_join_all;
-use handstamp::{Change, Result, Sessions};
+use handstamp::{Change, Event, Result, Sessions};
 use testkit::Cluster;
-use tokio::task::{JoinHandle, spawn_blocking};
+use tokio::task::{JoinHandle, block_in_place, spawn_blocking};
 
 use crate::manual;
-use crate::support::{Shortcuts, open, refused, steady};
+use crate::support::{Shortcuts, eventually, open, patient, refused, steady};
 
 fn start() -> (Arc<Cluster>, String) {
     let cluster = steady(Cluster::without_replicas(manual::cluster_node()));
@@ -48,14 +48,32 @@ async fn while_slots_move_300_users_see_no_error_and_lose_no_write() -> Result<(
 async fn kicking_everyone_while_slots_move_misses_nobody() -> Result<()> {
     let (cluster, url) = start();
     let sessions = open(&url).await?;
-    // Both ways, since a walk misses only what moves to a primary that it has passed.
-    for (from, to) in [(0, 2), (2, 0)] {
-        let tokens = sessions.crowd(600).await?;
-        let migration = moving(&cluster, from, to, 400);
-        assert_eq!(sessions.kick_everyone(None).await?, 600);
-        assert_eq!(sessions.working(&tokens).await?, 0);
-        migration.await.unwrap();
-    }
+    let tokens = sessions.crowd(600).await?;
+    let migration = moving(&cluster, 0, 2, 400);
+    let moved = async || Ok(cluster.nodes()[0].calls("migrate") > 0);
+    eventually("the first account to move", moved).await?;
+    assert_eq!(sessions.kick_everyone(None).await?, 600);
+    assert_eq!(sessions.working(&tokens).await?, 0);
+    migration.await.unwrap();
+    Ok(())
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn kicking_everyone_goes_round_again_for_accounts_that_moved_behind_it() -> Result<()> {
+    let (cluster, url) = start();
+    let tokens = open(&url).await?.crowd(90).await?;
+    let (held, moved) = (Arc::downgrade(&cluster), Once::new());
+    // Holds the walk up at its first primary, and moves the last one's accounts there.
+    let at_first_kick = move |_: &Event| {
+        let cluster = held.upgrade().unwrap();
+        let mut walked: Vec<_> = cluster.nodes().iter().collect();
+        walked.sort_by_key(|node| node.port());
+        block_in_place(|| moved.call_once(|| cluster.move_slots(walked[2], walked[0], 60)));
+    };
+    let builder = Sessions::builder("shop", &url).settings(patient()).on_event(at_first_kick);
+    let sessions = builder.open().await?;
+    assert_eq!(sessions.kick_everyone(None).await?, 90);
+    assert_eq!(sessions.working(&tokens).await?, 0);
     Ok(())
 }
 
