@@ -26,7 +26,7 @@ async fn instances_20_minutes_apart_give_the_same_answers() -> Result<()> {
         let output = Command::new("faketime")
             .args(["--exclude-monotonic", "-f", offset])
             .arg(env::current_exe().unwrap())
-            .args(["--exact", std::thread::current().name().unwrap()])
+            .arg("instances_20_minutes_apart")
             .env(SKEWED, [redis.url(), live.reveal(), idle.reveal(), offset.into()].join(" "))
             .output()
             .expect("this test needs faketime: `apt install faketime`, `brew install libfaketime`");

@@ -4,41 +4,58 @@ use std::time::Duration;
 
 use futures_util::future::try_join_all;
 use handstamp::{Change, Login, Reason, Result, Settings};
-use testkit::Redis;
+use testkit::{Cluster, Options, Redis};
 use tokio::time::{Instant, sleep, timeout};
 
 use super::{Relayed, hold, key, leases};
-use crate::support::{SLACK, Shortcuts, eventually, open, open_with, patient, pause, secs};
+use crate::support::{
+    SLACK, Shortcuts, eventually, open, open_with, patient, pause, secs, steady, steady_sentinel,
+};
 
-#[tokio::test(flavor = "multi_thread")]
-async fn repeated_checks_make_almost_no_calls() -> Result<()> {
-    let redis = Redis::start();
-    let sessions = open(&redis.url()).await?;
-    let (token, before) = (sessions.token("alice").await?, redis.total_calls());
+/// Repeated checks make almost no calls, and holders that answer spare the writer their leases.
+async fn leases_work(url: &str, primaries: &[&Redis]) -> Result<()> {
+    let (writer, holders) = (open(url).await?, [open(url).await?, open(url).await?]);
+    let reads = || primaries.iter().map(|node| node.calls("hmget")).sum::<u64>();
+    let (token, before) = (writer.token("alice").await?, reads());
     for _ in 0..10_000 {
-        sessions.check(&token).await??;
+        holders[0].check(&token).await??;
     }
-    assert!(redis.total_calls() - before < 100);
+    assert!(reads() - before < 100);
+
+    let mut waits = Vec::new();
+    for user in 0..20 {
+        let token = writer.token(user).await?;
+        let home = primaries.iter().find(|node| node.keys().contains(&key(&token))).unwrap();
+        for holder in &holders {
+            hold(home, holder, &token).await?;
+        }
+        let began = Instant::now();
+        writer.logout(&token).await?;
+        waits.push(began.elapsed());
+        for holder in &holders {
+            assert_eq!(holder.reason(&token).await?, Some(Reason::LoggedOut));
+        }
+    }
+    assert!(waits.iter().filter(|wait| **wait < secs(1) / 2).count() > 10, "{waits:?}");
     Ok(())
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn holders_that_answer_spare_the_writer_the_rest_of_their_leases() -> Result<()> {
-    let Relayed { direct, relayed, redis, relay: _relay } = Relayed::start().await?;
-    let (third, mut quickest) = (open(&redis.url()).await?, Duration::MAX);
-    for user in 0..30 {
-        let token = direct.token(user).await?;
-        hold(&redis, &relayed, &token).await?;
-        hold(&redis, &third, &token).await?;
-        let began = Instant::now();
-        direct.logout(&token).await?;
-        quickest = quickest.min(began.elapsed());
-        for holder in [&relayed, &third] {
-            assert_eq!(holder.reason(&token).await?, Some(Reason::LoggedOut));
-        }
-    }
-    assert!(quickest < secs(1) / 2);
-    Ok(())
+async fn standalone_gives_and_recalls_leases() -> Result<()> {
+    let redis = Redis::start();
+    leases_work(&redis.url(), &[&redis]).await
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn sentinel_gives_and_recalls_leases() -> Result<()> {
+    let sentinel = steady_sentinel(Options::default());
+    leases_work(&sentinel.url(), &[sentinel.primary()]).await
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn cluster_gives_and_recalls_leases() -> Result<()> {
+    let cluster = steady(Cluster::without_replicas(Options::default()));
+    leases_work(&cluster.url(), &cluster.primaries()).await
 }
 
 #[tokio::test(flavor = "multi_thread")]
