@@ -19,7 +19,7 @@ class Paths:
 class Contender:
     """Commands run in `bench/`, with no shell.
 
-    In `start` and `seeder`, `{port}` is the port to listen on, `{redis}` the URL of the
+    In `start`, `seeder` and `sidecar`, `{port}` is the port to listen on, `{redis}` the URL of the
     contender's own Redis and `{dir}` an empty folder.
     """
 
@@ -28,6 +28,8 @@ class Contender:
     start: str
     #: Another process on the same Redis that logs users in and out. `start` then only checks.
     seeder: str | None = None
+    #: A server between each instance and Redis, on Redis's core. `{sidecar}` is its URL.
+    sidecar: str | None = None
     paths: Paths = Paths()
     #: Sent with every request, as "Name: value".
     headers: tuple[str, ...] = ()
@@ -64,6 +66,14 @@ _SPRING = (
     "java -jar apps/spring/target/app.jar --server.port={port} --spring.data.redis.url={redis}"
 )
 _HANDSTAMP = "target/release/handstamp-app {port} {redis}"
+_SERVER_BUILD = (
+    "cargo build --release --manifest-path ../Cargo.toml --target-dir ../target -p handstamp-server"
+)
+_API_KEY = "benchmark-key-that-guards-nothing"
+_SIDECAR = (
+    f"env HANDSTAMP_ADMIN_KEY={_API_KEY} ../target/release/handstamp serve"
+    " --listen 127.0.0.1:{port} --store {redis} --app bench"
+)
 # For those that are slow to seed, or keep nothing in the process and so vary little by load.
 _BRIEFLY = ("hot", MEMORY)
 

@@ -20,6 +20,7 @@ class Deployment:
     def __init__(self, contender: Contender, stack: ExitStack) -> None:
         self.contender = contender
         self.redis = stack.enter_context(Redis())
+        self._sidecars: dict[Server, Server] = {}
         #: The instances under load.
         self.apps = [self._start(stack, contender.start, self.redis.port)]
         #: Where users log in and out.
@@ -49,6 +50,7 @@ class Deployment:
     @contextmanager
     def awake(self, *, seeder: bool = False) -> Iterator[None]:
         servers = {*self.apps, self.seeder} if seeder else {*self.apps}
+        servers |= {self._sidecars[server] for server in servers if server in self._sidecars}
         for server in servers:
             server.resume()
         # Timers that ran out during the pause fire now, and may reconnect to Redis.
@@ -79,11 +81,17 @@ class Deployment:
         first, self._next_user = self._next_user, self._next_user + count
         return [str(user) for user in range(first, self._next_user)]
 
-    @staticmethod
-    def _start(stack: ExitStack, command: str, redis_port: int) -> Server:
-        server = Server(command, APP_CORE, redis=f"redis://{HOST}:{redis_port}")
-        stack.enter_context(server)
+    def _start(self, stack: ExitStack, command: str, redis_port: int) -> Server:
+        urls = {"redis": f"redis://{HOST}:{redis_port}"}
+        sidecar = None
+        if self.contender.sidecar:
+            sidecar = stack.enter_context(Server(self.contender.sidecar, LOAD_CORE, **urls))
+            urls["sidecar"] = f"http://{HOST}:{sidecar.port}"
+        server = stack.enter_context(Server(command, APP_CORE, **urls))
         # Pausing it halfway through its first call to Redis would look like a timeout.
         time.sleep(0.1)
         server.pause()
+        if sidecar:
+            sidecar.pause()
+            self._sidecars[server] = sidecar
         return server
