@@ -73,6 +73,9 @@ mod account;
 mod axum;
 pub mod duration;
 mod error;
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod fuzzing;
 mod lease;
 mod limits;
 mod reason;

@@ -3,7 +3,7 @@
 #[cfg(feature = "embedded")]
 mod embedded;
 #[cfg(feature = "redis")]
-mod redis;
+pub(crate) mod redis;
 mod report;
 
 use std::collections::BTreeSet;

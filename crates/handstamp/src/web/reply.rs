@@ -75,7 +75,12 @@ impl Reply {
                 more.push(("max_age", max_age.as_secs().into()))
             }
             // The cause may quote a session's data, which is not the client's to see.
-            Error::Value(_) => detail = "a session value does not fit its type".to_owned(),
+            Error::Value(cause) => {
+                detail = "a session value does not fit its type".to_owned();
+                let cause = cause.to_string();
+                let expected = cause.rsplit_once(", expected ").map(|(_, expected)| expected);
+                tracing::error!(expected, "{detail}");
+            }
             _ => {}
         }
         let mut reply = Self::problem(status, error.code(), &detail, more);

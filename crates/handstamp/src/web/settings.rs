@@ -50,7 +50,7 @@ impl Default for WebSettings {
 }
 
 impl WebSettings {
-    pub(super) fn validate(&self) -> Result<()> {
+    pub(crate) fn validate(&self) -> Result<()> {
         self.cookie.validate()?;
         for origin in &self.trusted_origins {
             let parts = origin.split_once("://").filter(|(scheme, _)| !scheme.is_empty());

@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod embedded;
+mod format;
 mod manual;
 mod on_redis;
 mod support;

@@ -22,7 +22,7 @@ mod send;
 mod sentinel;
 mod subscriber;
 mod survey;
-mod url;
+pub(crate) mod url;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

@@ -11,7 +11,7 @@ use crate::store::unknown_scheme;
 const PARAMETERS: [&str; 3] = ["db", "sentinel_username", "sentinel_password"];
 
 #[derive(Clone, PartialEq, Eq)]
-pub(super) struct StoreUrl {
+pub(crate) struct StoreUrl {
     pub(super) topology: Topology,
     pub(super) tls: bool,
     pub(super) credentials: Credentials,
@@ -62,7 +62,7 @@ pub(super) struct Credentials {
 }
 
 /// Parses `[user:password@]hosts[/path][?query]` by hand: the usual parsers take one host only.
-pub(super) fn parse(scheme: &str, rest: &str) -> Result<StoreUrl> {
+pub(crate) fn parse(scheme: &str, rest: &str) -> Result<StoreUrl> {
     let (base, kind) = scheme.split_once('+').unwrap_or((scheme, ""));
     let rest = rest.strip_prefix("//").filter(|_| matches!(base, "redis" | "rediss"));
     let rest = rest.ok_or_else(unknown_scheme)?;
