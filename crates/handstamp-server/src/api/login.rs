@@ -87,7 +87,7 @@ pub async fn login(
 }
 
 impl LoginRequest {
-    fn into_login(self, settings: &Settings) -> handstamp::Result<Login> {
+    pub fn into_login(self, settings: &Settings) -> handstamp::Result<Login> {
         let mut login = self.user_id.map_or_else(Login::guest, |id| Login::new(id.0));
         if let Some(limit) = self.limit {
             login = limit.add_to(login, self.device.as_deref(), settings);

@@ -15,6 +15,7 @@ mod token;
 mod users;
 mod values;
 mod views;
+mod visit;
 
 use axum::Router;
 use axum::middleware::map_response;
@@ -36,6 +37,7 @@ pub fn router() -> anyhow::Result<Router<Shared>> {
         .routes(routes!(session::check, session::set_timeouts, session::logout))
         .routes(routes!(session::write))
         .routes(routes!(session::rotate))
+        .routes(routes!(visit::visit))
         .routes(routes!(users::list_sessions, users::kick))
         .routes(routes!(users::get_session, users::kick_session))
         .routes(routes!(users::set_profile))

@@ -88,6 +88,20 @@ pub struct WriteRequest {
     if_version: Option<String>,
 }
 
+impl WriteRequest {
+    pub fn into_change(self) -> handstamp::Result<Change> {
+        let mut change = self.if_version.into_iter().fold(Change::new(), Change::if_version);
+        for (key, value) in self.set.unwrap_or_default() {
+            change = change.set(key, &value)?;
+        }
+        change = self.remove.into_iter().flatten().fold(change, Change::remove);
+        for (key, by) in self.increment.unwrap_or_default() {
+            change = change.increment(key, by);
+        }
+        Ok(change)
+    }
+}
+
 /// Change a session's data
 ///
 /// Keys that the call does not name keep their values. Roles: app, admin.
@@ -99,14 +113,7 @@ pub async fn write(
     token: SessionToken,
     Input(_, request): Input<Nothing, WriteRequest>,
 ) -> Answer<Session> {
-    let mut change = request.if_version.into_iter().fold(Change::new(), Change::if_version);
-    for (key, value) in request.set.unwrap_or_default() {
-        change = change.set(key, &value)?;
-    }
-    change = request.remove.into_iter().flatten().fold(change, Change::remove);
-    for (key, by) in request.increment.unwrap_or_default() {
-        change = change.increment(key, by);
-    }
+    let change = request.into_change()?;
     Ok(Json(Session::whole(&sessions.write(token.get()?, change).await?)))
 }
 
@@ -114,7 +121,7 @@ pub async fn write(
 #[serde(deny_unknown_fields)]
 pub struct RotateRequest {
     /// The user has just proved who they are: resets `authenticated_at`.
-    reauthenticated: Option<bool>,
+    pub reauthenticated: Option<bool>,
 }
 
 /// Give a session a new token

@@ -18,3 +18,4 @@ mod settings;
 mod support;
 mod time;
 mod values;
+mod visits;

@@ -16,6 +16,7 @@ pub struct Request<'a> {
     pub(super) cookies: SmallVec<[&'a [u8]; 2]>,
     /// Only one with our tag. Any other is the backend's business.
     pub(super) bearer: Option<&'a [u8]>,
+    pub(super) issued: Option<&'a [u8]>,
     pub(super) origin: Option<&'a [u8]>,
     pub(super) fetch_site: Option<&'a [u8]>,
     pub(super) websocket: bool,
@@ -53,6 +54,13 @@ impl<'a> Request<'a> {
             }
         }
         request
+    }
+
+    /// For a request that has been given `token` since it arrived, by an earlier
+    /// [`Visit`](super::Visit): that token stands in for those that it presented.
+    #[must_use]
+    pub fn holding(self, token: Option<&'a str>) -> Self {
+        Self { issued: token.map(str::as_bytes), ..self }
     }
 
     /// The method.

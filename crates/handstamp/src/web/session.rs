@@ -40,6 +40,11 @@ impl Session {
         self.visit.current().map(|current| current.session)
     }
 
+    /// The token in use. It is a credential: keep it out of logs and URLs.
+    pub fn token(&self) -> Result<Token, NoSession> {
+        self.visit.current().map(|current| current.token)
+    }
+
     /// The client's address, for an [`Attempt`](crate::Attempt).
     pub fn client_ip(&self) -> Option<IpAddr> {
         self.ip

@@ -57,8 +57,9 @@ pub struct ResponseHeaders {
 
 impl Visit {
     pub(super) fn new(web: Web, request: &Request<'_>) -> Self {
-        let cookies = request.cookies.iter().filter(|_| request.bearer.is_none());
-        let values = cookies.flat_map(|header| web.0.cookie.values(header)).chain(request.bearer);
+        let alone = request.issued.or(request.bearer);
+        let cookies = request.cookies.iter().filter(|_| alone.is_none());
+        let values = cookies.flat_map(|header| web.0.cookie.values(header)).chain(alone);
         let (mut tokens, mut hopeless) = (SmallVec::new(), Some(Reason::Missing));
         for value in values {
             match Token::parse(value) {
