@@ -1,0 +1,37 @@
+"""What a session engine cannot do alone: answer 503, and see who is logging in."""
+
+from django.contrib.sessions import middleware
+from django.core.exceptions import ImproperlyConfigured
+from django.http import HttpRequest, HttpResponse
+
+from .._refusal import refusal
+from ..errors import HandstampError
+from ._store import SessionStore
+
+
+class SessionMiddleware(middleware.SessionMiddleware):
+    """Takes the place of Django's in `MIDDLEWARE`."""
+
+    def process_request(self, request: HttpRequest) -> None:
+        super().process_request(request)
+        if not isinstance(request.session, SessionStore):
+            raise ImproperlyConfigured('this middleware needs SESSION_ENGINE = "handstamp.django"')
+        request.session.meta = request.META
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        return _response(error) if isinstance(error, HandstampError) else None
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        failure = getattr(request.session, "failure", None)
+        if failure and response.status_code >= 500:
+            # What other middleware raises is a 500 by the time that it gets here.
+            return _response(failure) if response.status_code == 500 else response
+        try:
+            return super().process_response(request, response)
+        except HandstampError as error:
+            return _response(error)
+
+
+def _response(error: HandstampError) -> HttpResponse:
+    status, headers, body = refusal(error)
+    return HttpResponse(body, status=status, headers=headers)

@@ -1,0 +1,122 @@
+"""Django's stock login views on the engine."""
+
+import pytest
+from django.conf import settings
+from django.contrib.auth import user_logged_in
+from django.contrib.auth.models import User
+from django.test import Client as Browser
+from django.test import override_settings
+from support import COOKIE, send, wait_until
+
+OURS = ["handstamp.django.SessionMiddleware", *settings.MIDDLEWARE[1:]]
+GATED = [*OURS, "django.contrib.auth.middleware.LoginRequiredMiddleware"]
+
+
+def log_in(user, browser=None, path="/login", status=302):
+    browser = browser or Browser(raise_request_exception=False, headers={"user-agent": "lynx"})
+    browser.last = browser.post(path, {"username": user.username, "password": "secret"})
+    assert browser.last.status_code == status
+    return browser
+
+
+def who(browser):
+    response = browser.get("/me")
+    assert response.status_code == 200
+    return response.text
+
+
+@pytest.mark.parametrize("path", ["/login", "/async-login"])
+def test_a_login_is_listed_and_kicked_by_primary_key(user, client, path):
+    browsers = [log_in(user, path=path) for _ in range(2)]
+    assert [who(browser) for browser in browsers] == [user.username] * 2
+    assert len(client.sessions(user.pk)) == 2
+    assert client.kick(user.pk) == 2
+    assert [who(browser) for browser in browsers] == ["", ""]
+
+
+def test_logout_ends_the_session(user, client):
+    browser = log_in(user)
+    assert browser.post("/logout").cookies["sessionid"].value == ""
+    assert client.sessions(user.pk) == []
+
+
+def test_a_cart_follows_the_first_login_and_not_the_second(user, client, name):
+    browser = Browser()
+    browser.post("/data", {"cart": "tea"})
+    assert log_in(user, browser).get("/data").json() == {"cart": "tea"}
+    other = User.objects.create_user(name + "2", password="secret")
+    assert log_in(other, browser).get("/data").json() == {}
+    assert client.sessions(user.pk) == []
+
+
+@pytest.mark.parametrize("path", ["/login", "/async-login"])
+def test_a_banned_user_is_refused_before_anyone_hears_of_a_login(user, client, path):
+    client.ban(user.pk, message="No <spam>")
+    browser, heard = Browser(), []
+    browser.post("/data", {"cart": "tea"})
+
+    def hear(**_):
+        heard.append(True)
+
+    user_logged_in.connect(hear)
+    assert log_in(user, browser, path, 403).last.text == "No &lt;spam&gt;"
+    assert (who(browser), browser.get("/data").json(), heard) == ("", {"cart": "tea"}, [])
+    client.unban(user.pk)
+    assert (who(log_in(user, browser, path)), heard) == (user.username, [True])
+
+
+@override_settings(HANDSTAMP_LOGIN={"limit": {"max": 1, "overflow": "refuse"}})
+def test_a_full_limit_refuses_another_browser_but_not_the_same_one(user):
+    first = log_in(user)
+    assert who(log_in(user, status=403)) == ""
+    assert who(log_in(user, first)) == user.username
+
+
+def test_a_password_change_rotates_the_token_and_keeps_the_session(user, client):
+    browser = log_in(user)
+    token, [before] = browser.cookies["sessionid"].value, client.sessions(user.pk)
+    form = {"old_password": "secret", "new_password1": "other", "new_password2": "other"}
+    assert browser.post("/password", form).cookies["sessionid"].value != token
+    assert who(browser) == user.username
+    assert [session.id for session in client.sessions(user.pk)] == [before.id]
+
+
+def test_force_login_works_in_a_sites_own_tests(user, client):
+    browser = Browser()
+    browser.force_login(user)
+    assert (who(browser), len(client.sessions(user.pk))) == (user.username, 1)
+
+
+@override_settings(SESSION_COOKIE_NAME=COOKIE, SESSION_COOKIE_SECURE=True, MIDDLEWARE=OURS)
+def test_under_our_cookie_name_forward_auth_knows_the_user(user, client, server):
+    cookie = log_in(user).cookies[COOKIE].coded_value
+    assert send(server, "GET /auth", cookie, {"x-forwarded-method": "GET"}).headers[
+        "x-user-id"
+    ] == str(user.pk)
+    [session] = client.sessions(user.pk)
+    assert (session.ip, session.user_agent) == ("127.0.0.1", "lynx")
+
+
+@pytest.mark.parametrize(
+    ("middleware", "status"), [(settings.MIDDLEWARE, 500), (OURS, 503), (GATED, 503)]
+)
+def test_a_bad_api_key_leaves_the_cookie(user, middleware, status):
+    with override_settings(MIDDLEWARE=middleware):
+        browser = log_in(user)
+        with override_settings(HANDSTAMP_API_KEY="wrong"):
+            for response in browser.get("/me"), browser.post("/logout"):
+                assert (response.status_code, response.cookies) == (status, {})
+        assert who(browser) == user.username
+
+
+@override_settings(MIDDLEWARE=OURS)
+def test_a_frozen_store_is_503_and_the_cookie_works_afterwards(user, fragile):
+    with override_settings(HANDSTAMP_URL=fragile.url):
+        browser = log_in(user)
+        with fragile.store.frozen():
+            # A guest's first write fails only when the response is on its way.
+            for response in Browser().post("/data", {"a": "b"}), browser.get("/me"):
+                assert (response.status_code, response.cookies) == (503, {})
+            assert browser.get("/plain").status_code == 200
+        wait_until(fragile.is_ready)
+        assert who(browser) == user.username
