@@ -1,0 +1,71 @@
+package handstamp.spring.security;
+
+import handstamp.spring.api.HandstampException;
+import handstamp.spring.json.AllowedTypes;
+import handstamp.spring.session.LoginAttribute;
+import java.util.Objects;
+import org.springframework.security.authentication.AuthenticationServiceException;
+import org.springframework.security.authentication.AuthenticationTrustResolver;
+import org.springframework.security.authentication.AuthenticationTrustResolverImpl;
+import org.springframework.security.authentication.LockedException;
+import org.springframework.security.core.Authentication;
+import org.springframework.security.core.AuthenticationException;
+import org.springframework.security.core.context.SecurityContext;
+import org.springframework.security.web.authentication.session.SessionAuthenticationException;
+import org.springframework.security.web.context.HttpSessionSecurityContextRepository;
+import org.springframework.util.ClassUtils;
+
+/**
+ * Makes a handstamp login of every Spring Security login that is saved in the session, whichever
+ * filter or controller saves it. A stateless chain saves none, and so starts no session.
+ */
+public final class SecurityContextAttribute implements LoginAttribute {
+  private static final AuthenticationTrustResolver TRUST = new AuthenticationTrustResolverImpl();
+
+  private final AllowedTypes allowed;
+
+  /** The types decide which login failures keep their class in the session. */
+  public SecurityContextAttribute(AllowedTypes allowed) {
+    this.allowed = allowed;
+  }
+
+  @Override
+  public boolean isNamed(String name) {
+    return HttpSessionSecurityContextRepository.SPRING_SECURITY_CONTEXT_KEY.equals(name);
+  }
+
+  @Override
+  public String userId(Object value) {
+    Authentication login = value instanceof SecurityContext it ? it.getAuthentication() : null;
+    return TRUST.isAuthenticated(login) ? login.getName() : null;
+  }
+
+  @Override
+  public RuntimeException failed(Object value, RuntimeException error) {
+    // The remember-me filter goes on after a failure, with the context that it has already set.
+    if (value instanceof SecurityContext context) {
+      context.setAuthentication(null);
+    }
+    if (!(error instanceof HandstampException refusal) || !refusal.isRefusedLogin()) {
+      return error;
+    }
+    var failure =
+        refusal.is(HandstampException.BANNED)
+            ? new LockedException(Objects.requireNonNullElse(refusal.notice(), "User is banned"))
+            : new SessionAuthenticationException("Maximum sessions for this principal exceeded");
+    // If no failure handler takes it, the session filter finds the refusal here.
+    failure.initCause(refusal);
+    return failure;
+  }
+
+  /** A failed login is kept only for its message, and must not become a 500 over its class. */
+  @Override
+  public Object storable(Object value) {
+    if (value instanceof AuthenticationException failure
+        && !(allowed.allows(value.getClass())
+            && ClassUtils.hasConstructor(value.getClass(), String.class))) {
+      return new AuthenticationServiceException(failure.getMessage());
+    }
+    return value;
+  }
+}
