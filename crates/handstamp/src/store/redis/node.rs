@@ -88,7 +88,7 @@ impl Node {
     }
 
     pub(super) fn has_replica(&self) -> bool {
-        self.state.replica_seen.lock().is_some_and(|seen| seen.elapsed() < REPLICA_MEMORY)
+        self.state.replica_seen.lock().is_some()
     }
 }
 
@@ -200,6 +200,9 @@ async fn probe(
     }
     if info.online_replicas() > 0 {
         *node.replica_seen.lock() = Some(Instant::now());
+    } else {
+        // Only a probe forgets it, or a process that was paused would wake up and skip `WAIT`.
+        node.replica_seen.lock().take_if(|seen| seen.elapsed() >= REPLICA_MEMORY);
     }
     Ok(info)
 }
