@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
-import httpx
+import httpx2
 
 from handstamp import Client, Unavailable
 
@@ -122,14 +122,14 @@ def uvicorn(app, server, folder=PACKAGE / "tests", key=KEY):
     )
 
 
-_http = httpx.HTTPTransport()
+_http = httpx2.HTTPTransport()
 
 
 def send(site, line, token=None, headers=None, json=None):
     """Sends a line such as "GET /me", with no cookie jar."""
     method, target = line.split()
     headers = {**({"cookie": f"{COOKIE}={token}"} if token else {}), **(headers or {})}
-    client = httpx.Client(transport=_http, timeout=PATIENCE, trust_env=False)
+    client = httpx2.Client(transport=_http, timeout=PATIENCE, trust_env=False)
     return client.request(
         method, site.url + target, headers={**headers, "connection": "close"}, json=json
     )

@@ -2,6 +2,8 @@
 
 import os
 import socket
+import ssl
+import subprocess
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -32,11 +34,13 @@ class Scripted(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def scripted(*script):
+def scripted(*script, tls=None):
     """Gives each request the next reply. None closes the connection in its place."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Scripted) as peer:
         peer.script, peer.requests = list(script), []
-        peer.url = f"http://127.0.0.1:{peer.server_port}"
+        peer.url = f"{'https' if tls else 'http'}://127.0.0.1:{peer.server_port}"
+        if tls:
+            peer.socket = tls.wrap_socket(peer.socket, server_side=True)
         threading.Thread(target=peer.serve_forever, args=[0.01]).start()
         try:
             yield peer
@@ -114,6 +118,19 @@ def test_a_dead_or_silent_server_is_unavailable(connect, server):
     assert "the-token" not in str(fault.value) and KEY not in str(fault.value)
     with server.frozen(), pytest.raises(Unavailable, match="timed out"):
         connect(server.url, timeout=0.2).check("token")
+
+
+def test_https_trusts_the_ca_file_and_no_stranger(connect, tmp_path):
+    certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
+    command = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=tests"
+    command += " -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*command.split(), "-out", certificate, "-keyout", key], check=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    with scripted(ENDED, tls=tls) as peer:
+        with pytest.raises(Unavailable, match="self-signed certificate"):
+            connect(peer.url).kick("alice")
+        assert connect(peer.url, ca_file=str(certificate)).kick("alice") == 1
 
 
 def test_a_wrong_key_has_its_own_error(connect, server):

@@ -1,10 +1,12 @@
 """The guide's examples and ways to install. Its Django settings are those of `django_site`."""
 
+import runpy
 import shutil
 import subprocess
 import sys
 
 import pytest
+from fastapi.testclient import TestClient
 from support import KEY, PACKAGE, guide_examples, send, token_of, uvicorn
 
 
@@ -18,6 +20,15 @@ def test_the_fastapi_example_works(server, name):
         assert send(site, "POST /cart?item=bun", token).json() == ["tea", "jam", "bun"]
         send(site, "POST /logout", token)
         assert send(site, "GET /me", token).json()["reason"] == "logged_out"
+
+
+def test_an_applications_own_tests_can_use_the_test_client(server, name, monkeypatch):
+    monkeypatch.setenv("HANDSTAMP_URL", server.url)
+    app = runpy.run_path(PACKAGE / "examples/fastapi_app.py")["app"]
+    # Its cookie jar sends a Secure cookie over https only.
+    browser = TestClient(app, base_url="https://testserver")
+    browser.post(f"/login?name={name}")
+    assert browser.get("/me").json() == {"user_id": name}
 
 
 def run(*command, **options):

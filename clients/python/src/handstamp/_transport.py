@@ -31,11 +31,10 @@ class Transfer(Generic[T]):
         self._sent = False
         curl.setopt(pycurl.WRITEFUNCTION, self.received.extend)
 
-    def may_send(self, *_: object) -> int:
+    def send_once(self, *_: object) -> int:
         """libcurl sends again when a reused connection dies, though the call may have arrived."""
         again, self._sent = self._sent, True
-        refused = again and not self._call.repeatable
-        return pycurl.PREREQFUNC_ABORT if refused else pycurl.PREREQFUNC_OK
+        return pycurl.PREREQFUNC_ABORT if again else pycurl.PREREQFUNC_OK
 
     def status(self) -> int:
         return int(self.curl.getinfo(pycurl.RESPONSE_CODE))
@@ -84,7 +83,7 @@ class Transport:
         else:
             curl.setopt(pycurl.HTTPGET, True)
         curl.setopt(pycurl.TIMEOUT_MS, math.ceil(max(self._timeout, call.min_timeout) * 1000))
-        curl.setopt(pycurl.PREREQFUNCTION, transfer.may_send)
+        curl.setopt(pycurl.PREREQFUNCTION, None if call.repeatable else transfer.send_once)
         try:
             yield transfer
         except pycurl.error as error:
