@@ -65,6 +65,8 @@ _MAVEN = "mvn --batch-mode --quiet --file apps/spring package"
 _SPRING = (
     "java -jar apps/spring/target/app.jar --server.port={port} --spring.data.redis.url={redis}"
 )
+_PIP = "apps/django/install"
+_DJANGO = "apps/django/.venv/bin/python apps/django/app.py {port}"
 _HANDSTAMP = "target/release/handstamp-app {port} {redis}"
 _SERVER_BUILD = (
     "cargo build --release --manifest-path ../Cargo.toml --target-dir ../target -p handstamp-server"
@@ -137,6 +139,22 @@ CONTENDERS = (
         start="env NODE_ENV=production node apps/express/app.js {port} {redis}",
         loads=_BRIEFLY,
         warm_up=4,
+    ),
+    Contender(
+        "django-handstamp",
+        build=(_PIP, _SERVER_BUILD),
+        start=f"env HANDSTAMP_API_KEY={_API_KEY} {_DJANGO} {{sidecar}}",
+        sidecar=_SIDECAR,
+        loads=("hot",),
+        renewal_interval=60,
+        uncounted_keys=("*:events",),
+        note="the handstamp server shares Redis's core, and its CPU time is not counted",
+    ),
+    Contender(
+        "django-redis-cache",
+        build=(_PIP,),
+        start=_DJANGO + " {redis}",
+        loads=("hot",),
     ),
     Contender(
         "spring-session",
