@@ -154,6 +154,6 @@ impl IntoDeserializer<'_, Fault> for Loose {
 }
 
 /// A duration as a type, for fields that are optional.
-#[derive(Clone, Copy, Debug, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, serde::Deserialize, serde::Serialize)]
 #[serde(transparent)]
 pub struct Span(#[serde(with = "handstamp::duration")] pub std::time::Duration);

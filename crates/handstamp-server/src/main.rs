@@ -14,6 +14,7 @@ mod problem;
 mod query;
 mod server;
 mod state;
+mod text;
 mod words;
 
 use std::process::ExitCode;
@@ -22,8 +23,5 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    cli::run().unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
-        ExitCode::FAILURE
-    })
+    cli::run()
 }

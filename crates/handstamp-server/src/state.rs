@@ -15,6 +15,8 @@ pub struct State {
     pub web: Web,
     pub keys: Keyring,
     pub metrics: PrometheusHandle,
+    /// With keys and passwords hidden.
+    pub shown_settings: serde_json::Value,
     pub client_timeout: Duration,
     /// Cancelled at shutdown. A response that never ends by itself must end then.
     pub stopping: CancellationToken,

@@ -57,15 +57,19 @@ pub async fn kick_many(
 
 fn outcome(kicked: handstamp::Kicked) -> Answer<Kicked> {
     let handstamp::Kicked { ended, mut without_session, failed, .. } = kicked;
+    without_session.sort_unstable();
     // `unconfirmed` says that the primary has the kicks, so it must hold for all of them.
     let errors = failed.iter().map(|(_, error)| error);
     let Some(worst) = errors.min_by_key(|error| matches!(error, Error::Unconfirmed)) else {
-        without_session.sort_unstable();
         return Ok(Json(Kicked { ended, without_session }));
     };
     let mut ids: Vec<&str> = failed.iter().map(|(id, _)| id.as_str()).collect();
     ids.sort_unstable();
     let detail = format!("the users in failed may still have sessions: {worst}");
-    let more = [("ended", ended.into()), ("failed", ids.into())];
+    let more = [
+        ("ended", ended.into()),
+        ("failed", ids.into()),
+        ("without_session", without_session.into()),
+    ];
     Err(Problem(Reply::problem(503, worst.code(), &detail, more)))
 }

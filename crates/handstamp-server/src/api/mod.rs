@@ -1,8 +1,11 @@
 //! The HTTP API. Each endpoint sits beside its OpenAPI description.
 
+mod account;
 mod attempts;
 mod bans;
+mod browse;
 mod caller;
+pub mod diagnosis;
 mod event_stream;
 mod events;
 mod input;
@@ -11,6 +14,7 @@ mod login;
 mod openapi;
 mod operations;
 mod session;
+pub mod stats;
 mod token;
 mod users;
 mod values;
@@ -47,6 +51,12 @@ pub fn router() -> anyhow::Result<Router<Shared>> {
         .routes(routes!(event_stream::stream_events))
         .routes(routes!(attempts::count_attempt))
         .routes(routes!(attempts::reset_attempts))
+        .routes(routes!(account::get_account))
+        .routes(routes!(browse::browse_sessions))
+        .routes(routes!(browse::browse_bans))
+        .routes(routes!(stats::stats))
+        .routes(routes!(diagnosis::explain))
+        .routes(routes!(diagnosis::config))
         .routes(routes!(operations::healthz))
         .routes(routes!(operations::readyz))
         .routes(routes!(operations::metrics))

@@ -41,6 +41,8 @@ struct Problem {
     failed: Option<Vec<String>>,
     /// From a batch kick: how many sessions did end.
     ended: Option<usize>,
+    /// From a batch kick: the users who had no session.
+    without_session: Option<Vec<String>>,
 }
 
 pub fn base() -> openapi::OpenApi {

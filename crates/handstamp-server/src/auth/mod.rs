@@ -13,7 +13,7 @@ use handstamp::web::{self, Reply};
 use handstamp::{Error, Web};
 use http::Request;
 use hyper::body::Incoming;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 pub use self::dialect::Dialect;
 use self::dialect::Original;
@@ -21,7 +21,7 @@ use self::identity::Identity;
 use self::return_url::ReturnHosts;
 use crate::loose::Span;
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ForwardAuthSettings {
     /// The hosts that the login page may be told to return to.

@@ -4,7 +4,9 @@
 
 mod environment;
 mod file;
+mod local;
 mod server;
+mod shown;
 
 use std::path::PathBuf;
 
@@ -15,28 +17,30 @@ use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
 use self::environment::Variable;
+pub use self::local::LocalServer;
 pub use self::server::ServerSettings;
+pub use self::shown::shown;
 use crate::loose::{self, Fault};
 
 /// The settings that have a flag.
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Flags {
     /// Address and port [default: 127.0.0.1:7600]
     #[arg(long, value_name = "ADDR")]
-    listen: Option<String>,
+    pub listen: Option<String>,
     /// redis://, rediss://, redis+unix://, redis+sentinel://, redis+cluster://, file:PATH or
     /// memory: [default: a file in the data folder]
     #[arg(long, value_name = "URL")]
-    store: Option<String>,
+    pub store: Option<String>,
     /// Instances with the same name share their sessions. Redis needs it
     #[arg(long, value_name = "NAME")]
-    app: Option<String>,
+    pub app: Option<String>,
     /// Folder for the embedded store and a generated admin key [default: ./handstamp-data]
     #[arg(long, value_name = "DIR")]
-    data_dir: Option<String>,
+    pub data_dir: Option<String>,
     /// TOML file of settings
     #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
+    pub config: Option<PathBuf>,
 }
 
 /// Has no `Debug`, since it holds keys and the store's password.
@@ -48,6 +52,13 @@ pub struct Config {
 
 impl Config {
     pub fn load(flags: Flags) -> Result<Self> {
+        let (table, variables) = Self::gather(flags)?;
+        let config = Self::sort(table, &variables)?;
+        config.server.validate()?;
+        Ok(config)
+    }
+
+    fn gather(flags: Flags) -> Result<(Table, Vec<Variable>)> {
         let Flags { listen, store, app, data_dir, config } = flags;
         let path = config.or_else(environment::config_file);
         let mut table = path.as_deref().map(file::read).transpose()?.unwrap_or_default();
@@ -58,12 +69,13 @@ impl Config {
         let flags = [("listen", listen), ("store", store), ("app", app), ("data_dir", data_dir)];
         table
             .extend(flags.into_iter().filter_map(|(name, flag)| Some((name.into(), flag?.into()))));
+        Ok((table, variables))
+    }
 
-        let sessions = read(take_fields_of::<Settings>(&mut table)?, &variables)?;
-        let web = read(take_fields_of::<WebSettings>(&mut table)?, &variables)?;
-        let server: ServerSettings = read(table, &variables)?;
-        server.validate()?;
-        Ok(Self { server, sessions, web })
+    fn sort(mut table: Table, variables: &[Variable]) -> Result<Self> {
+        let sessions = read(take_fields_of::<Settings>(&mut table)?, variables)?;
+        let web = read(take_fields_of::<WebSettings>(&mut table)?, variables)?;
+        Ok(Self { server: read(table, variables)?, sessions, web })
     }
 }
 

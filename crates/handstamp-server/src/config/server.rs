@@ -7,23 +7,25 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Deserializer, de};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use tracing::Level;
 
 use crate::auth::ForwardAuthSettings;
 use crate::keys::{KeySettings, Secret};
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ServerSettings {
-    #[serde(deserialize_with = "addresses")]
+    #[serde(deserialize_with = "addresses", serialize_with = "first_address")]
     pub listen: Vec<SocketAddr>,
-    store: Option<String>,
+    /// May hold a password.
+    #[serde(skip_serializing)]
+    pub store: Option<String>,
     app: Option<String>,
-    data_dir: PathBuf,
+    pub(super) data_dir: PathBuf,
     pub admin_key: Option<Secret>,
     pub keys: BTreeMap<String, KeySettings>,
-    #[serde(deserialize_with = "level")]
+    #[serde(deserialize_with = "level", serialize_with = "level_name")]
     pub log: Level,
     pub sweeper: bool,
     /// How long a client may take over its headers, its body or reading, or may stay idle.
@@ -104,4 +106,12 @@ fn addresses<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<SocketAdd
 fn level<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Level, D::Error> {
     let level = String::deserialize(deserializer)?.parse();
     level.map_err(|_| de::Error::custom("expected one of error, warn, info, debug, trace"))
+}
+
+fn first_address<S: Serializer>(all: &[SocketAddr], serializer: S) -> Result<S::Ok, S::Error> {
+    all.first().serialize(serializer)
+}
+
+fn level_name<S: Serializer>(level: &Level, serializer: S) -> Result<S::Ok, S::Error> {
+    level.as_str().to_lowercase().serialize(serializer)
 }

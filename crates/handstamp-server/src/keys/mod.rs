@@ -8,14 +8,14 @@ use std::fmt;
 
 use anyhow::{Result, bail, ensure};
 use handstamp::Sessions;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 pub use self::secret::Secret;
 
 /// Events say these of what no key did.
 const RESERVED_NAMES: [&str; 3] = ["user", "application", "expiry"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     /// Sessions and single users.
@@ -36,7 +36,7 @@ impl fmt::Display for Role {
 }
 
 /// One entry of the `keys` setting.
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct KeySettings {
     key: Secret,

@@ -1,6 +1,6 @@
 //! An API key's secret, of which only a digest is kept.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize, Serializer};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
@@ -29,6 +29,13 @@ impl TryFrom<String> for Secret {
             ));
         }
         Ok(Self::of(key.as_bytes()))
+    }
+}
+
+/// Too short to be a key, so shown settings cannot start a server that anyone could call.
+impl Serialize for Secret {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str("***")
     }
 }
 

@@ -20,7 +20,7 @@ use self::connections::Connections;
 use self::dispatch::Dispatch;
 use crate::api;
 use crate::auth::ForwardAuth;
-use crate::config::{Config, ServerSettings};
+use crate::config::{self, Config, ServerSettings};
 use crate::keys::{Keyring, generated};
 use crate::state::State;
 
@@ -34,7 +34,9 @@ pub async fn run(Config { server, sessions, web }: Config) -> Result<()> {
     let auth = ForwardAuth::new(web.clone(), &server.forward_auth)?;
     let keys = keyring(&server, &sessions)?;
     let (client_timeout, stopping) = (server.client_timeout, CancellationToken::new());
-    let state = State { web, keys, metrics, client_timeout, stopping: stopping.clone() };
+    let shown_settings = config::shown(&server, &web)?;
+    let state =
+        State { web, keys, metrics, shown_settings, client_timeout, stopping: stopping.clone() };
     let router = api::router()?.layer(axum::middleware::from_fn(telemetry::observe));
     let dispatch = Dispatch { auth, router: router.with_state(Arc::new(state)) };
     let connections = Connections::new(dispatch, client_timeout, stopping);

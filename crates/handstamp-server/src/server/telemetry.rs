@@ -6,6 +6,7 @@ use anyhow::Result;
 use axum::extract::{MatchedPath, Request};
 use axum::middleware::Next;
 use axum::response::Response;
+use metrics::{describe_counter, describe_histogram};
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
 
 /// From a store on the same host to well past the deadline, in seconds.
@@ -14,6 +15,8 @@ const BUCKETS: [f64; 14] =
 
 pub fn install() -> Result<PrometheusHandle> {
     let handle = PrometheusBuilder::new().set_buckets(&BUCKETS)?.install_recorder()?;
+    describe_histogram!("handstamp_http_request_seconds", "Requests other than forward auth.");
+    describe_counter!("handstamp_profile_headers_omitted_total", "Headers that had no room.");
     let kept = handle.clone();
     // Samples pile up in memory until this, or a scrape, sorts them into their buckets.
     tokio::spawn(async move {

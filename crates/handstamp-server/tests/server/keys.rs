@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::support::{ADMIN_KEY, APP_KEY, Launch, Server, VIEWER_KEY, assert_contains};
 
 /// Each call, its body, and whether `app` and `viewer` may make it.
-const CALLS: [(&str, &str, bool, bool); 19] = [
+const CALLS: [(&str, &str, bool, bool); 25] = [
     ("POST /v1/sessions", "", true, false),
     ("GET /v1/session", "", true, false),
     ("PATCH /v1/session", "", true, false),
@@ -25,6 +25,12 @@ const CALLS: [(&str, &str, bool, bool); 19] = [
     ("PUT /v1/users/{user_id}/ban", "", true, false),
     ("DELETE /v1/users/{user_id}/ban", "", true, false),
     ("POST /v1/kicks", r#"{"everyone": true}"#, false, false),
+    ("GET /v1/users/{user_id}", "", true, true),
+    ("GET /v1/sessions", "", false, true),
+    ("GET /v1/bans", "", false, true),
+    ("GET /v1/stats", "", false, true),
+    ("POST /v1/explain", r#"{"text": "a=b"}"#, false, true),
+    ("GET /v1/config", "", false, false),
     ("GET /v1/events", "", false, true),
     ("GET /v1/events/stream", "", false, true),
     ("POST /v1/attempts", r#"{"name": "alice"}"#, true, false),

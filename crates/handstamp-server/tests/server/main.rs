@@ -1,9 +1,12 @@
 //! The real binary, on loopback, through HTTP.
 
+mod alerts;
 mod attempts;
+mod cli;
 mod connections;
 mod control;
 mod dialects;
+mod doctor;
 mod events;
 mod forward_auth;
 mod input;

@@ -118,7 +118,7 @@ fn a_bad_file_is_named_and_never_quoted() {
         assert_contains(&refusal, message);
         assert!(!refusal.contains("s3cret"), "{refusal}");
     }
-    assert_contains(&Launch::bare().config(b"\xff\xfea\0").refusal(), "UTF-8");
+    assert_contains(&Launch::bare().config(b"app = 'caf\xe9'").refusal(), "UTF-8");
 }
 
 #[test]

@@ -102,6 +102,7 @@ impl Builder {
         });
         let inner = Arc::new(Inner {
             app,
+            shown_url: store.shown_url(url.trim()),
             declared: settings.shared().into(),
             settings,
             handle,

@@ -65,6 +65,7 @@ pub struct Sessions {
 
 struct Inner {
     app: String,
+    shown_url: String,
     settings: Settings,
     handle: HandleId,
     store: Box<dyn Store>,
@@ -113,6 +114,11 @@ impl Sessions {
     /// The app's name.
     pub fn app(&self) -> &str {
         &self.inner.app
+    }
+
+    /// The store's URL, with `***` for each password.
+    pub fn store_url(&self) -> &str {
+        &self.inner.shown_url
     }
 
     /// The settings in force.

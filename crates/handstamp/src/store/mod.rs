@@ -71,6 +71,11 @@ pub(crate) trait Store: Send + Sync {
         Ok(None)
     }
 
+    /// The URL that opened it, without its passwords.
+    fn shown_url(&self, given: &str) -> String {
+        given.to_owned()
+    }
+
     /// Whether other handles may have it open too.
     fn is_shared(&self) -> bool {
         false

@@ -27,8 +27,9 @@ pub fn patient() -> Settings {
     Settings { store_deadline: secs(10), ..Settings::default() }
 }
 
+/// With no heartbeat, so that every key and command on Redis is the test's own.
 pub async fn open_with(app: &str, url: &str, settings: Settings) -> Result<Sessions> {
-    Sessions::builder(app, url).settings(settings).open().await
+    Sessions::builder(app, url).settings(settings).without_heartbeat().open().await
 }
 
 /// The app `shop`.

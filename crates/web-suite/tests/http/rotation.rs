@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use handstamp::WebSettings;
+use handstamp::{Reason, Token, WebSettings};
 use tokio::time::sleep;
 
 use crate::harness::{Framework, Pair, on_both, seconds};
@@ -59,6 +59,9 @@ fn the_old_token_after_the_grace_ends_the_session_as_stolen() {
         let new = pair.a.get("/me").cookie(&old).await.token();
         assert_eq!(pair.a.who(&new).await, "alice");
         sleep(seconds(2) + MARGIN).await;
+        let peeked = pair.b.sessions.peek(&Token::parse(&old).unwrap()).await.unwrap();
+        assert_eq!(peeked.unwrap_err().reason, Reason::Stolen);
+        assert_eq!(pair.a.listed("alice").await, 1, "a peek ends nothing");
         assert_eq!(pair.b.who(&old).await, "401 stolen");
         assert_eq!(pair.a.who(&new).await, "401 stolen");
         assert_eq!(pair.a.listed("alice").await, 0);

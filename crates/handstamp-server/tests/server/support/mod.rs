@@ -2,6 +2,7 @@
 
 mod call;
 mod launch;
+mod program;
 mod raw;
 mod server;
 
@@ -12,6 +13,7 @@ use testkit::Redis;
 
 pub use self::call::{Answer, Call};
 pub use self::launch::{ADMIN_KEY, APP_KEY, Launch, VIEWER_KEY};
+pub use self::program::{Program, Ran};
 pub use self::raw::Raw;
 pub use self::server::{Server, Session};
 

@@ -52,6 +52,7 @@ use crate::time::Millis;
 pub(super) struct Redis {
     layout: Arc<Layout>,
     names: Names,
+    shown_url: String,
     handle: HandleId,
     max_events: usize,
     subscription_tried: watch::Receiver<bool>,
@@ -62,7 +63,7 @@ impl Redis {
     pub(super) fn open(scheme: &str, rest: &str, opening: Opening<'_>) -> Result<Self> {
         let Opening { app, settings, handle, inbox, .. } = opening;
         let url = url::parse(scheme, rest)?;
-        let dialer = Dialer::new(&url, settings)?;
+        let (dialer, shown_url) = (Dialer::new(&url, settings)?, url.to_string());
         let sentinels = match url.topology.clone() {
             Topology::Sentinel { sentinels, name, credentials } => {
                 Some(Sentinels::new(sentinels, name, dialer.with_credentials(&credentials)))
@@ -78,7 +79,7 @@ impl Redis {
             Subscriber { layout: layout.clone(), names: names.clone(), handle, tried }.run(),
         );
         let max_events = settings.max_events;
-        Ok(Self { layout, names, handle, max_events, subscription_tried, _tasks: tasks })
+        Ok(Self { layout, names, shown_url, handle, max_events, subscription_tried, _tasks: tasks })
     }
 }
 
@@ -141,6 +142,10 @@ impl Store for Redis {
         let policy = memory.get("maxmemory_policy");
         Ok((policy.starts_with("allkeys") && memory.get("maxmemory") != "0")
             .then(|| policy.to_owned()))
+    }
+
+    fn shown_url(&self, _: &str) -> String {
+        self.shown_url.clone()
     }
 
     fn is_shared(&self) -> bool {

@@ -18,6 +18,31 @@ pub(crate) struct StoreUrl {
     pub(super) db: u16,
 }
 
+/// Built from the parts, with `***` for each password, so that no spelling lets one through.
+impl fmt::Display for StoreUrl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let list = |all: &[Address]| Vec::from_iter(all.iter().map(Address::to_string)).join(",");
+        let mut query = Vec::from_iter((self.db > 0).then(|| format!("db={}", self.db)));
+        let (kind, place) = match &self.topology {
+            Topology::Server(address @ Address::Unix(_)) => ("+unix", address.to_string()),
+            Topology::Server(address) => ("", address.to_string()),
+            Topology::Cluster(seeds) => ("+cluster", list(seeds)),
+            Topology::Sentinel { sentinels, name, credentials } => {
+                query.extend(
+                    credentials.username.iter().map(|it| format!("sentinel_username={it}")),
+                );
+                query.extend(credentials.password.iter().map(|_| "sentinel_password=***".into()));
+                ("+sentinel", format!("{}/{name}", list(sentinels)))
+            }
+        };
+        write!(f, "redis{}{kind}://", if self.tls { "s" } else { "" })?;
+        if self.credentials.password.is_some() {
+            write!(f, "{}:***@", self.credentials.username.as_deref().unwrap_or_default())?;
+        }
+        write!(f, "{place}{}{}", if query.is_empty() { "" } else { "?" }, query.join("&"))
+    }
+}
+
 #[derive(Clone, PartialEq, Eq)]
 pub(super) enum Topology {
     /// One server, or any node of a cluster.
@@ -49,6 +74,7 @@ impl Address {
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Tcp(host, port) if host.contains(':') => write!(f, "[{host}]:{port}"),
             Self::Tcp(host, port) => write!(f, "{host}:{port}"),
             Self::Unix(path) => path.display().fmt(f),
         }
@@ -188,6 +214,21 @@ mod tests {
         assert!(url.topology == Topology::Cluster(vec![tcp("a", 1), tcp("b", 2)]));
         let url = read("redis+unix://:pw@/run/redis.sock?db=1").unwrap();
         assert!(url.topology == Topology::Server(Address::Unix("/run/redis.sock".into())));
+    }
+
+    #[test]
+    fn a_shown_url_has_no_password() {
+        for (url, shown) in [
+            ("redis://app:p@:/#?w@h/3", "redis://app:***@h:6379?db=3"),
+            ("redis+cluster://a:1,[::1]", "redis+cluster://a:1,[::1]:6379"),
+            ("redis+unix://:pw@/run/redis.sock", "redis+unix://:***@/run/redis.sock"),
+            (
+                "rediss+sentinel://:a@h/main?sentinel_password=b@c&sentinel_username=s",
+                "rediss+sentinel://:***@h:26379/main?sentinel_username=s&sentinel_password=***",
+            ),
+        ] {
+            assert_eq!(read(url).unwrap().to_string(), shown);
+        }
     }
 
     #[test]

@@ -35,7 +35,8 @@ impl Instance {
     ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let port = listener.local_addr().unwrap().port();
-        let builder = Sessions::builder("suite", store).settings(settings);
+        // Tests count Redis's keys and commands.
+        let builder = Sessions::builder("suite", store).settings(settings).without_heartbeat();
         let ((opened, sessions), (stop, stopped)) = (mpsc::channel(), oneshot::channel());
         let thread = thread::spawn(move || {
             let serve = async {
