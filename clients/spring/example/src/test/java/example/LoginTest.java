@@ -34,6 +34,12 @@ class LoginTest {
   }
 
   @Test
+  void malformedNeighbourCookieDoesNotLogOut() {
+    String cookies = "consent={\"ads\": false}; __Host-session=" + Browser.of(user).token();
+    assertThat(new Browser().get(Site.A, "/me", "Cookie", cookies).body()).isEqualTo(user);
+  }
+
+  @Test
   void logoutEndsTheTokenAndClearsTheCookie() {
     Browser browser = Browser.of(user);
     Browser copy = new Browser(browser.token());

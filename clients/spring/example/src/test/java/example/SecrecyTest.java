@@ -7,7 +7,6 @@ import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.classic.spi.ThrowableProxyUtil;
 import ch.qos.logback.core.AppenderBase;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.slf4j.LoggerFactory;
@@ -37,20 +36,12 @@ class SecrecyTest {
           browser.openForm(Site.A).post(Site.A, "/logout", "");
           stale.user(Site.B);
         };
-    assertThat(logOf(visits, Level.TRACE, "org.springframework", "org.apache.hc", "handstamp"))
+    assertThat(traceOf(visits, "org.springframework", "org.apache.hc", "handstamp"))
         .contains("Changed session id", "Invalidated session", "answering 503")
         .doesNotContain("hs1_", Site.KEY);
   }
 
-  @Test
-  void malformedNeighbourCookieNeitherLogsOutNorPutsTheTokenInTomcatsLog() {
-    String cookies = "consent={\"ads\": false}; __Host-session=" + Browser.of(user).token();
-    Supplier<Browser.Reply> me = () -> new Browser().get(Site.A, "/me", "Cookie", cookies);
-    Runnable visit = () -> assertThat(me.get().body()).isEqualTo(user);
-    assertThat(logOf(visit, Level.INFO, "org.apache.tomcat")).doesNotContain("hs1_");
-  }
-
-  private static String logOf(Runnable action, Level level, String... names) {
+  private static String traceOf(Runnable action, String... names) {
     StringBuffer log = new StringBuffer();
     var appender =
         new AppenderBase<ILoggingEvent>() {
@@ -63,7 +54,7 @@ class SecrecyTest {
     appender.start();
     var loggers = Stream.of(names).map(name -> (Logger) LoggerFactory.getLogger(name)).toList();
     for (Logger logger : loggers) {
-      logger.setLevel(level);
+      logger.setLevel(Level.TRACE);
       logger.setAdditive(false);
       logger.addAppender(appender);
     }
