@@ -157,6 +157,25 @@ CONTENDERS = (
         loads=("hot",),
     ),
     Contender(
+        "spring-handstamp",
+        build=(
+            _SERVER_BUILD,
+            "mvn --batch-mode --quiet --file ../clients/spring/starter install -DskipTests",
+            "mvn --batch-mode --quiet --file apps/spring-handstamp package",
+        ),
+        start=(
+            "java -jar apps/spring-handstamp/target/app.jar --server.port={port}"
+            f" --handstamp.url={{sidecar}} --handstamp.api-key={_API_KEY}"
+            " --handstamp.allowed-types=bench.*"
+        ),
+        sidecar=_SIDECAR,
+        loads=_BRIEFLY,
+        renewal_interval=60,
+        uncounted_keys=("*:events",),
+        warm_up=25,
+        note="the handstamp server shares Redis's core, and is not in the CPU or RSS figures",
+    ),
+    Contender(
         "spring-session",
         build=(_MAVEN,),
         start=_SPRING,

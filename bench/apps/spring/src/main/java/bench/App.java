@@ -14,7 +14,7 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ResponseStatusException;
 
-/** The benchmark application on Spring Session Data Redis. */
+/** The benchmark application, on Spring Session Data Redis or on the handstamp starter. */
 @SpringBootApplication
 @RestController
 public class App {
