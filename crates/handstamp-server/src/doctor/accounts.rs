@@ -69,8 +69,8 @@ fn other_apps(sample: &StoreSample, app: &str) -> Finding {
         return Finding::ok(APPS, "no other app's accounts were met");
     }
     let names: Vec<_> = sample.other_apps.iter().take(4 * EXAMPLES).map(String::as_str).collect();
-    let own =
-        if sample.accounts.is_empty() { format!(", and none of {app}") } else { String::new() };
+    let is_unused = sample.is_whole && sample.accounts.is_empty();
+    let own = if is_unused { format!(", and none of {app}") } else { String::new() };
     Finding::ok(APPS, format!("this Redis has accounts of {}{own}", names.join(", "))).warning(
         "Instances with different app names share no session, kick or ban.",
         "If these are meant to be one application, give every instance the same app name.",

@@ -9,13 +9,14 @@ use serde_json::json;
 use crate::support::{ADMIN_KEY, APP_KEY, Launch, Server, VIEWER_KEY, assert_contains};
 
 /// Each call, its body, and whether `app` and `viewer` may make it.
-const CALLS: [(&str, &str, bool, bool); 25] = [
+const CALLS: [(&str, &str, bool, bool); 26] = [
     ("POST /v1/sessions", "", true, false),
     ("GET /v1/session", "", true, false),
     ("PATCH /v1/session", "", true, false),
     ("PATCH /v1/session/data", "", true, false),
     ("POST /v1/session/rotate", "", true, false),
     ("DELETE /v1/session", "", true, false),
+    ("POST /v1/visit", r#"{"method": "GET", "path": "/", "headers": []}"#, true, false),
     ("GET /v1/users/{user_id}/sessions", "", true, true),
     ("GET /v1/users/{user_id}/sessions/{session_id}", "", true, true),
     ("DELETE /v1/users/{user_id}/sessions", "", true, false),

@@ -42,3 +42,20 @@ fn a_stopped_instances_note_is_ignored_and_then_removed() {
     assert_eq!(notes(&redis).len(), 1);
     assert!(redis.query::<i64>(&["TTL", "shop:status"]) > 0);
 }
+
+#[test]
+fn the_notes_stop_at_sixteen() {
+    let (redis, runtime) = (Redis::start(), tokio::runtime::Runtime::new().unwrap());
+    let standing = r#"{"values":{},"by":"another","at":"2999-01-01T00:00:00Z"}"#;
+    for n in 0..16 {
+        redis.query::<()>(&["HSET", "shop:status", &format!("settings:{n}"), standing]);
+    }
+    let settings = Settings { store_deadline: PATIENCE, ..Settings::default() };
+    let opened = Sessions::builder("shop", &redis.url()).settings(settings).open();
+    let sessions = runtime.block_on(opened).unwrap();
+    // A beat reads the record twice: for the census, and for its note.
+    let reads = redis.calls("hscan");
+    wait_until("a beat", PATIENCE, || redis.calls("hscan") >= reads + 2);
+    assert_eq!(runtime.block_on(sessions.settings_in_use()).unwrap().len(), 16);
+    assert_eq!(redis.calls("evalsha"), 0);
+}

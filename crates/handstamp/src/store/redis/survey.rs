@@ -22,21 +22,42 @@ impl Redis {
     pub(super) async fn survey_keys(&self, max: usize, deadline: Instant) -> Result<Survey, Fault> {
         let links = self.layout.links(deadline).await?;
         let share = max.div_ceil(links.len().max(1));
+        let parts = links.iter().map(|(_, link)| self.survey_primary(link, share, deadline));
         let mut survey = Survey { is_whole: true, ..Survey::default() };
-        for (keys, is_whole) in
-            try_join_all(links.iter().map(|(_, link)| first_keys(link, share, deadline))).await?
-        {
-            survey.is_whole &= is_whole;
+        for part in try_join_all(parts).await? {
+            survey.accounts.extend(part.accounts);
+            survey.other_apps.extend(part.other_apps);
+            survey.is_whole &= part.is_whole;
+        }
+        survey.accounts.sort_unstable();
+        survey.accounts.dedup();
+        survey.lasting = self.lasting(&survey.accounts).await?;
+        Ok(survey)
+    }
+
+    async fn survey_primary(
+        &self,
+        link: &Link,
+        max: usize,
+        deadline: Instant,
+    ) -> Result<Survey, Fault> {
+        let (mut survey, mut position) = (Survey::default(), 0);
+        for _ in 0..MAX_STEPS {
+            let (began, mut command) = (Instant::now(), redis::cmd("SCAN"));
+            command.arg(position).arg("MATCH").arg(ANY_ACCOUNT).arg("COUNT").arg(STEP);
+            let (next, keys): (u64, Vec<Vec<u8>>) = link.ask(&command, deadline).await?;
             for key in keys {
                 match self.names.account(&key) {
                     Some(account) => survey.accounts.push(account),
                     None => survey.other_apps.extend(app_of(&key).map(str::to_owned)),
                 }
             }
+            (position, survey.is_whole) = (next, next == 0);
+            let is_late = Instant::now() + 4 * began.elapsed() > deadline;
+            if survey.is_whole || survey.accounts.len() >= max || is_late {
+                break;
+            }
         }
-        survey.accounts.sort_unstable();
-        survey.accounts.dedup();
-        survey.lasting = self.lasting(&survey.accounts).await?;
         Ok(survey)
     }
 
@@ -57,24 +78,4 @@ impl Redis {
         }
         Ok(Some(lasting))
     }
-}
-
-/// About `max` account keys of any app, and whether that is all of them.
-async fn first_keys(
-    link: &Link,
-    max: usize,
-    deadline: Instant,
-) -> Result<(Vec<Vec<u8>>, bool), Fault> {
-    let (mut keys, mut position) = (Vec::new(), 0);
-    for _ in 0..MAX_STEPS {
-        let (began, mut command) = (Instant::now(), redis::cmd("SCAN"));
-        command.arg(position).arg("MATCH").arg(ANY_ACCOUNT).arg("COUNT").arg(STEP);
-        let (next, found): (u64, Vec<Vec<u8>>) = link.ask(&command, deadline).await?;
-        keys.extend(found);
-        position = next;
-        if position == 0 || keys.len() >= max || Instant::now() + 4 * began.elapsed() > deadline {
-            break;
-        }
-    }
-    Ok((keys, position == 0))
 }
