@@ -1,6 +1,7 @@
 //! Reading the event log.
 
 use super::Sessions;
+use crate::account::event::Event;
 use crate::error::{Error, Result};
 use crate::store::EventPage;
 
@@ -22,14 +23,26 @@ impl Sessions {
     /// # Ok(()) }
     /// ```
     pub async fn events(&self, after: Option<&str>, limit: usize) -> Result<EventPage> {
-        if !(1..=MAX_LIMIT).contains(&limit) {
-            return Err(Error::invalid(format!("limit is 1 to {MAX_LIMIT} events")));
-        }
-        self.inner.store.events(after, limit, self.deadline()).await
+        self.inner.store.events(after, checked(limit)?, self.deadline()).await
+    }
+
+    /// Up to `limit` (1 to 1,000) events, newest first and each with its cursor: the latest, or
+    /// those before the event with the cursor `before`.
+    pub async fn earlier_events(
+        &self,
+        before: Option<&str>,
+        limit: usize,
+    ) -> Result<Vec<(String, Event)>> {
+        self.inner.store.earlier_events(before, checked(limit)?, self.deadline()).await
     }
 
     /// A cursor past every event so far.
     pub async fn events_cursor(&self) -> Result<String> {
         self.inner.store.last_event(self.deadline()).await
     }
+}
+
+fn checked(limit: usize) -> Result<usize> {
+    let allowed = Some(limit).filter(|limit| (1..=MAX_LIMIT).contains(limit));
+    allowed.ok_or_else(|| Error::invalid(format!("limit is 1 to {MAX_LIMIT} events")))
 }

@@ -57,6 +57,14 @@ pub(crate) trait Store: Send + Sync {
         deadline: Instant,
     ) -> Result<EventPage>;
 
+    /// Newest first, from before an event's cursor or from the log's end.
+    async fn earlier_events(
+        &self,
+        before: Option<&str>,
+        limit: usize,
+        deadline: Instant,
+    ) -> Result<Vec<(String, Event)>>;
+
     /// A cursor past every event so far.
     async fn last_event(&self, deadline: Instant) -> Result<String>;
 

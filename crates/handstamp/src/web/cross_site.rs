@@ -20,16 +20,7 @@ impl CrossSite {
 
     /// Whether the request may neither use the cookie nor set it.
     pub(super) fn refuses(&self, request: &Request<'_>) -> bool {
-        if matches!(request.method, "GET" | "HEAD" | "OPTIONS") && !request.websocket {
-            return false;
-        }
-        let foreign = match (request.fetch_site, request.origin) {
-            (Some(site), _) => site != b"same-origin" && site != b"none",
-            (None, Some(origin)) => !request.host.is_some_and(|host| is_origin_of(origin, host)),
-            // Not a browser.
-            (None, None) => false,
-        };
-        foreign && !self.trusts(request.origin) && !self.exempts(request.target())
+        request.is_cross_site() && !self.trusts(request.origin) && !self.exempts(request.target())
     }
 
     fn trusts(&self, origin: Option<&[u8]>) -> bool {
@@ -47,6 +38,22 @@ impl CrossSite {
             Some(prefix) => path.starts_with(prefix) && !climbs(),
             None => path == exempt,
         })
+    }
+}
+
+impl Request<'_> {
+    /// Whether a browser sent an unsafe request or a WebSocket handshake for another origin's
+    /// page. Knows nothing of trusted origins and exempt paths.
+    pub fn is_cross_site(&self) -> bool {
+        if matches!(self.method, "GET" | "HEAD" | "OPTIONS") && !self.websocket {
+            return false;
+        }
+        match (self.fetch_site, self.origin) {
+            (Some(site), _) => site != b"same-origin" && site != b"none",
+            (None, Some(origin)) => !self.host.is_some_and(|host| is_origin_of(origin, host)),
+            // Not a browser.
+            (None, None) => false,
+        }
     }
 }
 

@@ -85,7 +85,7 @@ impl<'a> Request<'a> {
 
     /// The address that the outermost trusted proxy saw. Entries before that are the client's own
     /// claims.
-    pub(super) fn client(&self, peer: Option<IpAddr>, trusted_proxies: usize) -> Option<IpAddr> {
+    pub fn client(&self, peer: Option<IpAddr>, trusted_proxies: usize) -> Option<IpAddr> {
         let Some(skipped) = trusted_proxies.checked_sub(1) else { return peer };
         let entries = self.forwarded_for.iter().flat_map(|line| line.split(|byte| *byte == b','));
         let entry =

@@ -142,6 +142,24 @@ impl Store for Embedded {
         })
     }
 
+    async fn earlier_events(
+        &self,
+        before: Option<&str>,
+        limit: usize,
+        _: Instant,
+    ) -> Result<Vec<(String, Event)>> {
+        let before = before.map(str::parse::<u64>).transpose().map_err(|_| bad_cursor())?;
+        self.reading(|transaction| {
+            let (log, mut events) = (transaction.open_table(EVENTS)?, Vec::new());
+            for found in log.range(0..before.unwrap_or(u64::MAX))?.rev().take(limit) {
+                let (number, event) = found?;
+                let cursor = number.value().to_string();
+                events.extend(Event::decode(event.value()).map(|event| (cursor, event)));
+            }
+            Ok(events)
+        })
+    }
+
     async fn last_event(&self, _: Instant) -> Result<String> {
         self.reading(|transaction| {
             let log = transaction.open_table(EVENTS)?;

@@ -41,12 +41,7 @@ impl Redis {
         limit: usize,
         deadline: Instant,
     ) -> Result<EventPage> {
-        let number =
-            |part: &str| part.parse::<u64>().is_ok_and(|number| number.to_string() == part);
-        if after.is_some_and(|id| id.split_once('-').is_none_or(|(a, b)| !number(a) || !number(b)))
-        {
-            return Err(bad_cursor());
-        }
+        after.map(check_cursor).transpose()?;
         // From the cursor's own entry: if that is gone, later ones may be too.
         let from = after.unwrap_or(START);
         let mut entries = self.entries("XRANGE", [from, "+"], limit + 1, deadline).await?;
@@ -65,8 +60,21 @@ impl Redis {
             None if trimmed => self.newest_event(deadline).await?,
             None => fallback.to_owned(),
         };
-        let decode = |(id, fields): Entry| Some((id, Event::decode(fields.get("event")?)?));
         Ok(EventPage { events: entries.into_iter().filter_map(decode).collect(), cursor, trimmed })
+    }
+
+    pub(super) async fn read_earlier_events(
+        &self,
+        before: Option<&str>,
+        limit: usize,
+        deadline: Instant,
+    ) -> Result<Vec<(String, Event)>> {
+        before.map(check_cursor).transpose()?;
+        // Redis refuses an exclusive bound at the log's start, so the cursor's entry is read too.
+        let range = [before.unwrap_or("+"), "-"];
+        let entries = self.entries("XREVRANGE", range, limit + 1, deadline).await?.into_iter();
+        let earlier = entries.filter(|(id, _)| Some(id.as_str()) != before);
+        Ok(earlier.filter_map(decode).take(limit).collect())
     }
 
     pub(super) async fn newest_event(&self, deadline: Instant) -> Result<String, Fault> {
@@ -94,4 +102,14 @@ impl Redis {
             reply(self.layout.query(key, &command, deadline).await?)?;
         Ok(info.get("entries-added") != info.get("length"))
     }
+}
+
+fn check_cursor(id: &str) -> Result<()> {
+    let number = |part: &str| part.parse::<u64>().is_ok_and(|number| number.to_string() == part);
+    let valid = id.split_once('-').is_some_and(|(a, b)| number(a) && number(b));
+    if valid { Ok(()) } else { Err(bad_cursor()) }
+}
+
+fn decode((id, fields): Entry) -> Option<(String, Event)> {
+    Some((id, Event::decode(fields.get("event")?)?))
 }

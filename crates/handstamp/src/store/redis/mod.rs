@@ -45,6 +45,7 @@ use super::{
     Commit, Committed, EventPage, Key, Opening, Scanned, Scope, Store, StoreReport, Survey,
 };
 use crate::account::Fields;
+use crate::account::event::Event;
 use crate::error::Result;
 use crate::text::{AccountId, HandleId, SessionId};
 use crate::time::Millis;
@@ -126,6 +127,15 @@ impl Store for Redis {
         deadline: Instant,
     ) -> Result<EventPage> {
         self.read_events(after, limit, deadline).await
+    }
+
+    async fn earlier_events(
+        &self,
+        before: Option<&str>,
+        limit: usize,
+        deadline: Instant,
+    ) -> Result<Vec<(String, Event)>> {
+        self.read_earlier_events(before, limit, deadline).await
     }
 
     async fn last_event(&self, deadline: Instant) -> Result<String> {

@@ -9,6 +9,7 @@ use crate::support::{Shortcuts, patient, refused};
 cases![
     the_log_and_the_listeners_get_each_event_once_with_its_actor,
     cursors_page_through_the_log_without_gaps_or_repeats,
+    the_log_is_read_backwards_from_its_end,
     a_cursor_that_fell_off_the_log_is_told_so,
     with_no_log_listeners_still_hear,
 ];
@@ -61,6 +62,23 @@ async fn cursors_page_through_the_log_without_gaps_or_repeats(app: App) -> Resul
     let fifth = &a.events(None, 7).await?.events[4].0;
     assert_eq!(b.events(Some(fifth), 1).await?.events[0].1.user_id, "5");
     refused(a.events(Some("nonsense"), 1).await, "invalid", "cursor");
+    Ok(())
+}
+
+async fn the_log_is_read_backwards_from_its_end(app: App) -> Result<()> {
+    let [a, b] = app.pair().await?;
+    assert_eq!(b.earlier_events(None, 3).await?, []);
+    assert_eq!(b.earlier_events(Some(&b.events_cursor().await?), 3).await?, []);
+    for user in 0..7 {
+        a.token(user).await?;
+    }
+    let mut before = None;
+    for expected in ["654", "321", "0", ""] {
+        let mut page = b.earlier_events(before.as_deref(), 3).await?;
+        assert_eq!(page.iter().map(|(_, event)| &*event.user_id).collect::<String>(), expected);
+        before = page.pop().map(|(cursor, _)| cursor);
+    }
+    refused(b.earlier_events(Some("yesterday"), 3).await, "invalid", "cursor");
     Ok(())
 }
 
