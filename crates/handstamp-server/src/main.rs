@@ -6,6 +6,7 @@ mod api;
 mod auth;
 mod cli;
 mod config;
+mod console;
 mod doctor;
 mod explain;
 mod keys;

@@ -53,14 +53,19 @@ impl<A: Audience> FromRequestParts<Shared> for Caller<A> {
         let presented = bearer(parts)
             .ok_or_else(|| bad_key("send the header Authorization: Bearer <API key>"))?;
         let key = state.keys.find(presented).ok_or_else(|| bad_key("the API key is not known"))?;
-        if !A::ROLES.contains(&key.role) {
-            let needed = A::ROLES.iter().map(Role::to_string).collect::<Vec<_>>().join(" or ");
-            let (name, role) = (&key.name, key.role);
-            let detail = format!("the key {name} has the role {role}, and this needs {needed}");
+        if let Some(detail) = refusal::<A>(&key.name, key.role) {
             return Err(Problem::new(403, "forbidden", &detail));
         }
         Ok(Self { sessions: key.sessions.clone(), role: key.role, audience: PhantomData })
     }
+}
+
+/// Why the key is not let in, if it is not.
+pub fn refusal<A: Audience>(name: &str, role: Role) -> Option<String> {
+    (!A::ROLES.contains(&role)).then(|| {
+        let needed = A::ROLES.iter().map(Role::to_string).collect::<Vec<_>>().join(" or ");
+        format!("the key {name} has the role {role}, and this needs {needed}")
+    })
 }
 
 fn bearer(parts: &Parts) -> Option<&[u8]> {

@@ -4,7 +4,7 @@ mod account;
 mod attempts;
 mod bans;
 mod browse;
-mod caller;
+pub mod caller;
 pub mod diagnosis;
 mod event_stream;
 mod events;

@@ -51,6 +51,13 @@ pub struct Key {
     secret: Secret,
 }
 
+impl Key {
+    /// A signature that only this key can make, and that does not give the key away.
+    pub fn sign(&self, text: &str) -> [u8; 32] {
+        self.secret.sign(text)
+    }
+}
+
 pub struct Keyring(Vec<Key>);
 
 impl Keyring {
@@ -73,6 +80,10 @@ impl Keyring {
             keys.push(Key { name: name.to_owned(), role, sessions, secret: key });
         }
         Ok(Self(keys))
+    }
+
+    pub fn named(&self, name: &str) -> Option<&Key> {
+        self.0.iter().find(|key| key.name == name)
     }
 
     pub fn find(&self, presented: &[u8]) -> Option<&Key> {

@@ -1,5 +1,6 @@
 //! An API key's secret, of which only a digest is kept.
 
+use hmac::{Hmac, KeyInit, Mac};
 use serde::{Deserialize, Serialize, Serializer};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
@@ -13,6 +14,13 @@ pub struct Secret([u8; 32]);
 impl Secret {
     pub(super) fn of(presented: &[u8]) -> Self {
         Self(Sha256::digest(presented).into())
+    }
+
+    pub(super) fn sign(&self, text: &str) -> [u8; 32] {
+        // HMAC pads a shorter key with zeros itself, but only this form cannot fail.
+        let mut key = [0; 64];
+        key[..32].copy_from_slice(&self.0);
+        Hmac::<Sha256>::new(&key.into()).chain_update(text).finalize().into_bytes().into()
     }
 }
 

@@ -2,14 +2,18 @@
 //! so it is answered here, before the router and its middleware.
 
 use std::convert::Infallible;
+use std::net::SocketAddr;
+use std::sync::Arc;
 
 use axum::Router;
+use axum::extract::ConnectInfo;
 use axum::response::{IntoResponse, Response};
-use http::{HeaderMap, Request};
+use http::{HeaderMap, Method, Request};
 use hyper::body::Incoming;
 use tower::Service;
 
 use crate::auth::{Dialect, ForwardAuth};
+use crate::console::{self, Latency};
 use crate::problem::Problem;
 
 pub const MAX_HEADER_BYTES: usize = 64 * 1024;
@@ -17,19 +21,36 @@ pub const MAX_HEADER_BYTES: usize = 64 * 1024;
 pub struct Dispatch {
     pub auth: ForwardAuth,
     pub router: Router,
+    pub latency: Arc<Latency>,
 }
 
 impl Dispatch {
-    pub async fn answer(&self, request: Request<Incoming>) -> Result<Response, Infallible> {
+    pub async fn answer(
+        &self,
+        mut request: Request<Incoming>,
+        peer: SocketAddr,
+    ) -> Result<Response, Infallible> {
         if size(request.headers()) > MAX_HEADER_BYTES {
             let detail = format!("a request's headers are at most {MAX_HEADER_BYTES} bytes");
             return Ok(Problem::new(431, "too_large", &detail).into_response());
         }
-        match Dialect::of(request.uri().path()) {
+        let path = request.uri().path();
+        let dialect = Dialect::of(path);
+        let is_check =
+            dialect.is_some() || path == "/v1/session" && request.method() == Method::GET;
+        let sampled = is_check.then(|| self.latency.begin()).flatten();
+        if path.starts_with(console::ROOT) {
+            request.extensions_mut().insert(ConnectInfo(peer));
+        }
+        let response = match dialect {
             Some(dialect) => Ok(self.auth.answer(dialect, &request).await),
             // Boxed, so that forward auth does not carry the router's state around.
             None => Box::pin(self.router.clone().call(request)).await,
+        };
+        if let Some(began) = sampled {
+            self.latency.end(began);
         }
+        response
     }
 }
 

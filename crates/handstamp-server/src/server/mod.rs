@@ -21,6 +21,7 @@ use self::dispatch::Dispatch;
 use crate::api;
 use crate::auth::ForwardAuth;
 use crate::config::{self, Config, ServerSettings};
+use crate::console::{self, Latency};
 use crate::keys::{Keyring, generated};
 use crate::state::State;
 
@@ -37,14 +38,17 @@ pub async fn run(Config { server, sessions, web }: Config) -> Result<()> {
     let shown_settings = config::shown(&server, &web)?;
     let state =
         State { web, keys, metrics, shown_settings, client_timeout, stopping: stopping.clone() };
-    let router = api::router()?.layer(axum::middleware::from_fn(telemetry::observe));
-    let dispatch = Dispatch { auth, router: router.with_state(Arc::new(state)) };
+    let (state, latency) = (Arc::new(state), Arc::<Latency>::default());
+    let router = api::router()?.merge(console::router(state.clone(), latency.clone()));
+    let router = router.layer(axum::middleware::from_fn(telemetry::observe));
+    let dispatch = Dispatch { auth, router: router.with_state(state), latency };
     let connections = Connections::new(dispatch, client_timeout, stopping);
 
     let stop_signal = stop_signal()?;
     let listener = TcpListener::bind(server.listen.as_slice()).await;
     let listener = listener.with_context(|| format!("listen: cannot use {:?}", server.listen))?;
     tracing::info!("listening on http://{}", listener.local_addr()?);
+    tracing::info!("the console is at http://{}{}", listener.local_addr()?, console::ROOT);
     let _sweeper = server.sweeper.then(|| sessions.start_sweeper());
     tokio::select! {
         never = connections.accept(listener) => match never {},

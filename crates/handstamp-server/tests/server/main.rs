@@ -4,6 +4,7 @@ mod alerts;
 mod attempts;
 mod cli;
 mod connections;
+mod console;
 mod control;
 mod dialects;
 mod doctor;

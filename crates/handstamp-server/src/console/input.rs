@@ -1,0 +1,46 @@
+//! What a browser's form sends.
+
+use std::sync::Arc;
+
+use axum::body::to_bytes;
+use axum::extract::{FromRequest, FromRequestParts, Request};
+use http::request::Parts;
+use serde::de::DeserializeOwned;
+use tokio::time::timeout;
+
+use super::page::Failure;
+use super::state::Console;
+
+/// Room for the largest selection.
+const MAX_BODY_BYTES: usize = 8 * 1024 * 1024;
+
+/// Unlike the API's, it takes empty parameters, which is how forms send empty fields.
+pub struct Query<T>(pub T);
+
+pub struct Form<T>(pub T);
+
+impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Failure> {
+        let query = parts.uri.query().unwrap_or_default();
+        serde_html_form::from_str(query).map(Self).map_err(Failure::invalid)
+    }
+}
+
+impl<T: DeserializeOwned> FromRequest<Arc<Console>> for Form<T> {
+    type Rejection = Failure;
+
+    async fn from_request(request: Request, console: &Arc<Console>) -> Result<Self, Failure> {
+        let body = to_bytes(request.into_body(), MAX_BODY_BYTES);
+        let body = timeout(console.server.client_timeout, body).await;
+        let body = body.map_err(|_| Failure::invalid("the form did not arrive in time"))?;
+        let fields = serde_html_form::from_bytes(&body.map_err(Failure::invalid)?);
+        fields.map(Self).map_err(Failure::invalid)
+    }
+}
+
+/// A field that was left empty was not given.
+pub fn given(field: &str) -> Option<&str> {
+    Some(field).filter(|text| !text.is_empty())
+}
