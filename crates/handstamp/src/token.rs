@@ -56,3 +56,23 @@ impl fmt::Debug for Token {
         f.write_str("Token(..)")
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn every_bit_of_a_secret_varies() -> Result<()> {
+        let (account, session) = (AccountId::of("42"), SessionId::random()?);
+        let mut seen = HashSet::new();
+        // Enough that a fair source misses a character at some place less than once in 10^20.
+        for _ in 0..4000 {
+            let text = Token::issue(account, session)?.reveal();
+            seen.extend(text.bytes().skip(4 + 22 + 16).enumerate());
+        }
+        assert_eq!(seen.len(), 32 * 64);
+        Ok(())
+    }
+}

@@ -13,6 +13,7 @@ mod forward_auth;
 mod input;
 mod keys;
 mod limits;
+mod manual;
 mod operations;
 mod outages;
 mod proxies;

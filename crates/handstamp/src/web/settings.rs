@@ -149,6 +149,7 @@ impl CookieSettings {
                 || domain.contains(|c: char| !c.is_ascii_alphanumeric() && !"-.".contains(c))
         };
         let faults = [
+            (name.len() > 256, "name", "must be at most 256 bytes"),
             (bad_name, "name", "must be letters, digits and marks such as _ - ."),
             (self.domain.as_deref().is_some_and(bad_domain), "domain", "must be a host name alone"),
             (

@@ -65,6 +65,7 @@ async fn a_setting_that_browsers_would_ignore_is_refused_by_name_with_the_reason
         (json!({"cookie": {"path": "/app"}}), "cookie.path: a __Host- cookie"),
         (json!({"cookie": {"name": ""}}), "cookie.name: must be"),
         (json!({"cookie": {"name": "a;b"}}), "cookie.name: must be"),
+        (json!({"cookie": {"name": "n".repeat(257)}}), "cookie.name: must be at most 256"),
         (json!({"cookie": {"name": "id", "path": "app"}}), "cookie.path: must begin with /"),
         (json!({"cookie": {"name": "id", "domain": "a.test:80"}}), "cookie.domain: must be"),
         (json!({"cookie": {"name": "id", "domain": "."}}), "cookie.domain: must be"),
