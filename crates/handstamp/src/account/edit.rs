@@ -8,11 +8,12 @@ use super::event::{Event, EventKind};
 use super::fields::{Field, Fields};
 use super::info::Stored;
 use super::plan::{Context, Expiry, Plan};
-use super::record::{Head, Meta, Tombstone, decode, encode};
+use super::record::{Head, Meta, Tombstone, decode, encode, same_secret};
 use crate::error::Result;
 use crate::reason::Reason;
-use crate::text::SessionId;
+use crate::text::{Digest, SessionId};
 use crate::time::Millis;
+use crate::token::Token;
 
 const MAX_TOMBSTONES: usize = 128;
 const BY_EXPIRY: &str = "expiry";
@@ -25,7 +26,7 @@ pub(super) struct Account<'a> {
     pub(super) profile: Option<&'a RawValue>,
     pub(super) plan: Plan,
     /// Whether a record of ours was there.
-    pub(super) exists: bool,
+    exists: bool,
 }
 
 impl<'a> Account<'a> {
@@ -71,6 +72,18 @@ impl<'a> Account<'a> {
 
     pub(super) fn is_guest(&self) -> bool {
         self.meta.user.is_none()
+    }
+
+    /// Anyone can form a token that names an account. Only one that it issued may cause a write.
+    pub(super) fn may_have_issued(&self, token: &Token) -> bool {
+        let secret = token.digest();
+        let is_ours = |kept: &Digest| same_secret(kept, &secret);
+        match (self.live.get(&token.session), self.ended.get(&token.session)) {
+            (Some(head), _) => head.secrets().any(|kept| is_ours(&kept)),
+            (_, Some(left)) => left.secrets.iter().any(is_ours),
+            // A large kick leaves no tombstone for some of the sessions that it ends.
+            _ => self.ended.len() >= MAX_TOMBSTONES,
+        }
     }
 
     pub(super) fn start(&mut self, id: SessionId, head: Head) {

@@ -208,8 +208,8 @@ pub(crate) fn login(
     for previous in &login.previous {
         let head = account.live.get(&previous.session);
         if head.is_some_and(|head| admit(head, false, &previous.digest(), cx.now).is_ok()) {
+            // Like any rotation it waits for no replica: a failure would strand the client's data.
             account.end(previous.session, Reason::Rotated, None, cx.user());
-            account.plan.revokes = true;
         }
     }
     if let Some(limit) = login.device_limit {

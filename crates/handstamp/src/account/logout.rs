@@ -16,7 +16,7 @@ pub(crate) fn logout(fields: Fields, token: &Token, cx: &Context) -> Result<Deci
     let Some(mut account) = Account::open(&fields, cx)? else {
         return Ok(Decision::ReadAllHeads);
     };
-    if !account.exists {
+    if !account.may_have_issued(token) {
         return Ok(Decision::Done(()));
     }
     let head = account.live.get(&token.session);

@@ -80,12 +80,18 @@ impl Plan {
 }
 
 /// What becomes of the record's time to live.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Expiry {
     /// Exactly then. Only for a plan that knows all that the record will hold.
     At(Millis),
     /// Then or later. Never gives a time to a record that has none.
     NotBefore(Millis),
-    #[default]
     Never,
+}
+
+/// Leaves it as it is.
+impl Default for Expiry {
+    fn default() -> Self {
+        Self::NotBefore(0)
+    }
 }

@@ -104,14 +104,18 @@ impl Head {
         self.idle.map_or(self.until, |idle| seen.saturating_add(idle).min(self.until))
     }
 
+    /// The current one, and then those that were rotated.
+    pub(crate) fn secrets(&self) -> impl Iterator<Item = Digest> {
+        std::iter::once(self.secret).chain(self.earlier.iter().map(|earlier| earlier.secret))
+    }
+
     /// What is left of the session when it ends at `at`.
     pub(crate) fn tombstone(&self, reason: Reason, at: Millis, guest: bool) -> Tombstone {
-        let earlier = self.earlier.iter().map(|earlier| earlier.secret);
         Tombstone {
             ended: reason,
             at,
             keep: self.keep(reason, at, guest),
-            secrets: std::iter::once(self.secret).chain(earlier).collect(),
+            secrets: self.secrets().collect(),
             message: None,
             by: None,
             device: self.device.clone(),

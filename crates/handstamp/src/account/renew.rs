@@ -38,7 +38,10 @@ pub(crate) fn set_timeouts(
     let mut edit = SessionEdit::new(check(fields, token, cx.now)?, token, cx);
     let head = &mut edit.stored.head;
     head.idle = idle.unwrap_or(head.idle);
-    head.until = lifetime.map_or(head.until, |lifetime| head.created.saturating_add(lifetime));
+    if let Some(lifetime) = lifetime {
+        // One that is already over ends the session now, so that the reason is kept from now.
+        head.until = head.created.saturating_add(lifetime).max(cx.now);
+    }
     edit.plan.wakes = true;
     Ok(edit.finish())
 }

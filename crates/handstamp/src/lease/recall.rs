@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use tokio::sync::Notify;
-use tokio::time::{Instant, sleep_until, timeout_at};
+use tokio::time::{Instant, timeout_at};
 
 use crate::registry::{Entered, Registry};
 use crate::store::Receipt;
@@ -42,11 +42,10 @@ impl Recalls {
 impl Recall {
     /// Returns when no other handle can answer from what it read before the commit.
     pub(crate) async fn wait(self, receipt: &Receipt) {
-        let began = Instant::now();
-        let unsettled = receipt.settled_at.filter(|at| began < *at);
-        if receipt.holders.is_empty() && unsettled.is_none() {
+        if receipt.holders.is_empty() {
             return;
         }
+        let began = Instant::now();
         for (holder, lease_ends) in &receipt.holders {
             while !self.0.released.lock().contains(holder) {
                 if timeout_at(*lease_ends, self.0.arrived.notified()).await.is_err() {
@@ -54,9 +53,6 @@ impl Recall {
                     break;
                 }
             }
-        }
-        if let Some(settled_at) = unsettled {
-            sleep_until(settled_at).await;
         }
         metrics::histogram!("handstamp_recall_wait_seconds").record(began.elapsed());
     }

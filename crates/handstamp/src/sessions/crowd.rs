@@ -2,11 +2,12 @@
 
 use futures_util::future::try_join_all;
 use futures_util::{StreamExt, stream};
+use tokio::time::Instant;
 
 use super::Sessions;
 use crate::account::kick::Kick;
 use crate::account::overview::AccountInfo;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, StoreError};
 use crate::limits::{self, USERS_PER_KICK};
 use crate::store::Scanned;
 use crate::text::AccountId;
@@ -32,7 +33,8 @@ pub struct Kicked {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct AccountPage {
-    /// Users and guests, in no order. A step may find none, and an account may come twice.
+    /// Users and guests, in no order and without profiles. A step may find none, and an account
+    /// may come twice.
     pub accounts: Vec<AccountInfo>,
     /// Where to go on, or `None` at the end.
     pub next: Option<String>,
@@ -55,14 +57,10 @@ impl Sessions {
         ids.iter().try_for_each(|id| limits::user_id(id))?;
         ids.sort_unstable();
         ids.dedup();
-        let kick = &with_message(message)?;
-        let mut kicks = stream::iter(ids)
-            .map(
-                |id| async move { (self.kick_account(AccountId::of(&id), kick.clone()).await, id) },
-            )
-            .buffer_unordered(AT_ONCE);
+        let accounts = ids.iter().map(AccountId::of).collect();
+        let outcomes = self.kick_each(accounts, &with_message(message)?).await;
         let mut kicked = Kicked::default();
-        while let Some((outcome, id)) = kicks.next().await {
+        for (id, outcome) in ids.into_iter().zip(outcomes) {
             match outcome {
                 Ok(0) => kicked.without_session.push(id),
                 Ok(ended) => kicked.ended += ended,
@@ -82,12 +80,14 @@ impl Sessions {
             let mut cursor = None;
             loop {
                 let Scanned { accounts, next } = self.scan(cursor.as_deref()).await?;
-                let kicks =
-                    accounts.into_iter().map(|account| self.kick_account(account, kick.clone()));
+                let deadline = self.deadline();
+                let outcomes = self.kick_each(accounts, kick).await;
+                let stalled = Instant::now() >= deadline && !outcomes.iter().any(was_taken);
                 // One account's failure must not spare all that come after it.
-                for outcome in futures_util::future::join_all(kicks).await {
+                for outcome in outcomes {
                     match outcome {
                         Ok(count) => ended += count,
+                        Err(error) if stalled => return Err(error),
                         Err(error) => failure = Some(error),
                     }
                 }
@@ -111,9 +111,32 @@ impl Sessions {
         Ok(AccountPage { accounts: read.into_iter().map(|(account, _)| account).collect(), next })
     }
 
+    /// The outcomes, in order. Once the store has taken no kick for a whole deadline, the rest
+    /// fail untried, or a long list would wait for one deadline after another.
+    async fn kick_each(&self, accounts: Vec<AccountId>, kick: &Kick) -> Vec<Result<usize>> {
+        let mut outcomes = vec![Err(StoreError::TIMEOUT.into()); accounts.len()];
+        let mut kicks = stream::iter(accounts.into_iter().enumerate())
+            .map(|(at, id)| async move { (at, self.kick_account(id, kick.clone()).await) })
+            .buffer_unordered(AT_ONCE);
+        let mut give_up_at = self.deadline();
+        while let Some((at, outcome)) = kicks.next().await {
+            outcomes[at] = outcome;
+            if was_taken(&outcomes[at]) {
+                give_up_at = self.deadline();
+            } else if Instant::now() >= give_up_at {
+                break;
+            }
+        }
+        outcomes
+    }
+
     pub(super) async fn scan(&self, cursor: Option<&str>) -> Result<Scanned> {
         self.inner.store.scan(cursor, self.deadline()).await
     }
+}
+
+fn was_taken(kick: &Result<usize>) -> bool {
+    !matches!(kick, Err(Error::Unavailable(_)))
 }
 
 fn with_message(message: Option<&str>) -> Result<Kick> {

@@ -32,6 +32,26 @@ impl Sessions {
         };
         let token = Token::issue(account, SessionId::random()?)?;
         let previous = self.live_among(&login.previous).await?;
+        match self.start(&login, &token, &previous).await {
+            Ok(session) => Ok(Issued { token, session }),
+            Err(error) => {
+                // The session may be stored. With nobody to hold it, it would only fill a limit.
+                if matches!(error, Error::Unavailable(_) | Error::Unconfirmed) {
+                    let sessions = self.clone();
+                    tokio::spawn(async move { sessions.logout(&token).await });
+                }
+                Err(error)
+            }
+        }
+    }
+
+    async fn start(
+        &self,
+        login: &Arc<Login>,
+        token: &Token,
+        previous: &[(&Token, SessionInfo)],
+    ) -> Result<SessionInfo> {
+        let account = token.account;
         let own = previous.iter().find(|(token, _)| token.account == account);
         let guest = previous.iter().find(|(_, session)| session.stored.is_guest());
 
@@ -64,12 +84,15 @@ impl Sessions {
             // A write to the guest that was acknowledged meanwhile must not be lost.
             let changed = last.filter(|last| last.version() != before.version());
             if let Some(last) = changed.filter(|_| heir_of == Some(old)) {
-                session = self
-                    .write(&token, Change::between(&before.stored, &last, &login.data)?)
-                    .await?;
+                let late = Change::between(&before.stored, &last, &login.data)?;
+                match self.write(token, late).await {
+                    // The guest is gone, so failing now would lose all of its data.
+                    Err(Error::TooLarge(_)) => tracing::warn!("a guest's last write did not fit"),
+                    written => session = written?,
+                }
             }
         }
-        Ok(Issued { token, session })
+        Ok(session)
     }
 
     /// Reads the store and not the cache, since it is the latest data that must be inherited.

@@ -1,15 +1,16 @@
 //! The one loop behind every write: read, decide, commit, and again if someone came between.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::{Instant, sleep, sleep_until, timeout_at};
 
 use super::Sessions;
 use super::read::timed;
 use crate::account::event::EventKind;
-use crate::account::{Context, Decision, Fields};
+use crate::account::{Context, Decision, Field, Fields};
 use crate::error::{Error, Result, StoreError};
 use crate::store::{Commit, Committed, Inbox, Key, Lane, Receipt, Scope};
 use crate::text::{AccountId, SessionId};
@@ -70,8 +71,8 @@ impl Sessions {
         let sessions = self.clone();
         match tokio::spawn(async move { sessions.apply_here(target, rule).await }).await {
             Ok(outcome) => outcome,
-            // The application's own listener or update function panicked.
-            Err(ended) if ended.is_panic() => std::panic::resume_unwind(ended.into_panic()),
+            // The application's own update function panicked.
+            Err(ended) if ended.is_panic() => resume_unwind(ended.into_panic()),
             Err(ended) => Err(StoreError::caused("the runtime is shutting down", ended).into()),
         }
     }
@@ -98,7 +99,14 @@ impl Sessions {
                 }
                 // Only a commit's guards can vouch for a guess.
                 _ if guessed => continue,
-                Ok(Decision::Done(outcome)) => return Ok(outcome),
+                Ok(Decision::Done(outcome)) => {
+                    drop(turn);
+                    // What a kick did not find here, a former primary may still be showing.
+                    if target.lane == Lane::Account {
+                        self.settle(target.key).await;
+                    }
+                    return Ok(outcome);
+                }
                 Err(refusal) => return Err(refusal),
             };
             let sequence = inner.sequence.fetch_add(1, Ordering::Relaxed);
@@ -115,6 +123,9 @@ impl Sessions {
                     if let Some(recall) = recall {
                         recall.wait(&receipt).await;
                     }
+                    if commit.plan.recalls || commit.plan.creates {
+                        self.settle(target.key).await;
+                    }
                     return self.announce(&commit, &receipt).map(|()| outcome);
                 }
                 Committed::Conflict(found) => returned = found.filter(|_| target.session.is_none()),
@@ -129,11 +140,21 @@ impl Sessions {
         match target.session {
             None => read(Scope::Heads).await,
             Some(id) if !target.heads => read(Scope::Session(id)).await,
-            Some(id) => {
+            Some(id) => loop {
                 let (session, heads) =
                     tokio::try_join!(read(Scope::Session(id)), read(Scope::Heads))?;
-                Ok(heads.with_session(id, session))
-            }
+                // A commit between the two could put a live head beside a newer account version.
+                if session.get(&Field::Account) == heads.get(&Field::Account) {
+                    return Ok(heads.with_session(id, session));
+                }
+                back_off(0, deadline).await?;
+            },
+        }
+    }
+
+    async fn settle(&self, key: Key) {
+        if let Some(at) = self.inner.store.settled_at(key).filter(|at| Instant::now() < *at) {
+            sleep_until(at).await;
         }
     }
 
@@ -156,7 +177,12 @@ impl Sessions {
             } else if event.kind == EventKind::SessionStarted {
                 metrics::counter!("handstamp_logins_total").increment(1);
             }
-            self.inner.listeners.iter().for_each(|listener| listener(event));
+            for listener in &self.inner.listeners {
+                // The commit stands, so neither its caller nor the sweeper may fail over this.
+                if catch_unwind(AssertUnwindSafe(|| listener(event))).is_err() {
+                    tracing::error!("an event listener panicked");
+                }
+            }
         }
         if receipt.unconfirmed {
             metrics::counter!("handstamp_unconfirmed_total").increment(1);

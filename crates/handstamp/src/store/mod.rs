@@ -47,6 +47,12 @@ pub(crate) trait Store: Send + Sync {
     /// Applies the plan at most once. After an error it may or may not have been applied.
     async fn commit(&self, commit: &Arc<Commit>, deadline: Instant) -> Result<Committed>;
 
+    /// If the record's primary has changed: when the leases that the earlier one gave have run
+    /// out, and the other handles have followed.
+    fn settled_at(&self, _key: Key) -> Option<Instant> {
+        None
+    }
+
     /// Some accounts, and where to go on. An account may be given twice.
     async fn scan(&self, cursor: Option<&str>, deadline: Instant) -> Result<Scanned>;
 
@@ -164,8 +170,6 @@ pub(crate) enum Committed {
 pub(crate) struct Receipt {
     /// The other handles that hold a lease, which were asked to drop it, and when each runs out.
     pub(crate) holders: Vec<(HandleId, Instant)>,
-    /// When any lease that an earlier primary gave has run out.
-    pub(crate) settled_at: Option<Instant>,
     /// A revocation that no replica acknowledged.
     pub(crate) unconfirmed: bool,
 }

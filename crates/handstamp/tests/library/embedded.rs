@@ -104,3 +104,13 @@ async fn a_bad_setting_stops_the_open_with_its_name() -> Result<()> {
     }
     Ok(())
 }
+
+#[tokio::test]
+async fn a_listener_that_panics_fails_neither_the_call_nor_the_next_listener() -> Result<()> {
+    let (heard, hearing) = std::sync::mpsc::channel();
+    let builder = handstamp::Sessions::builder("shop", "memory:").on_event(|_| panic!("a bug"));
+    let sessions = builder.on_event(move |event| heard.send(event.user_id.clone()).unwrap());
+    sessions.open().await?.token("alice").await?;
+    assert_eq!(hearing.try_recv().unwrap(), "alice");
+    Ok(())
+}

@@ -16,7 +16,7 @@ pub(super) struct Listener {
 }
 
 impl Listener {
-    pub fn open(port: u16, target: u16, state: Shared) -> Self {
+    pub fn open(port: u16, state: Shared) -> Self {
         // A child that is being spawned may hold the previous socket for a moment.
         let socket = wait_for("the relay's port", PATIENCE, || {
             TcpListener::bind((Ipv4Addr::LOCALHOST, port)).ok()
@@ -26,6 +26,7 @@ impl Listener {
         let thread = thread::spawn(move || {
             let clients = socket.incoming().take_while(|_| !closed.load(Ordering::SeqCst));
             for client in clients.flatten() {
+                let target = crate::lock(&state).target;
                 // If the server is down, the client is hung up on.
                 let _ = Link::open(client, target, &state);
             }

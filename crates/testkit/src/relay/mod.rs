@@ -21,7 +21,6 @@ use listener::Listener;
 pub struct Relay {
     listener: Mutex<Option<Listener>>,
     state: Shared,
-    target: u16,
     port: Port,
 }
 
@@ -29,6 +28,7 @@ type Shared = Arc<Mutex<State>>;
 
 #[derive(Debug, Default)]
 struct State {
+    target: u16,
     delay: Duration,
     block_subscribers: bool,
     /// Each fires once, on the first request that holds its bytes.
@@ -47,8 +47,7 @@ impl Relay {
     pub fn to(target: u16) -> Self {
         let relay = Self {
             listener: Mutex::default(),
-            state: Shared::default(),
-            target,
+            state: Arc::new(Mutex::new(State { target, ..State::default() })),
             port: Port::reserve(),
         };
         relay.refuse(false);
@@ -63,6 +62,11 @@ impl Relay {
     /// The port for clients.
     pub fn port(&self) -> u16 {
         self.port.number
+    }
+
+    /// Leads new connections to another port, as a changed DNS name would. Open ones stay.
+    pub fn retarget(&self, target: u16) {
+        lock(&self.state).target = target;
     }
 
     /// Delivers all that the server sends from now on this much later. Delays do not add up.
@@ -96,7 +100,7 @@ impl Relay {
         if on {
             *listener = None;
         } else if listener.is_none() {
-            *listener = Some(Listener::open(self.port(), self.target, Arc::clone(&self.state)));
+            *listener = Some(Listener::open(self.port(), Arc::clone(&self.state)));
         }
     }
 

@@ -1,32 +1,31 @@
 //! The store for one process, on redb: a file, or memory.
 
+mod file;
 mod tables;
 mod writer;
 
-use std::fs::OpenOptions;
 use std::path::Path;
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 
 use async_trait::async_trait;
-use redb::backends::{FileBackend, InMemoryBackend};
-use redb::{Database, ReadableDatabase, ReadableTable};
+use redb::{ReadableDatabase, ReadableTable};
 use tokio::sync::oneshot;
 use tokio::time::{Instant, timeout_at};
 
-use self::tables::{ABOUT, ACCOUNT, EVENTS, FORMAT, PREFIX_LEN, ROWS};
+use self::file::File;
+use self::tables::{ACCOUNT, EVENTS, FORMAT, PREFIX_LEN, ROWS};
 use super::{Commit, Committed, EventPage, Key, Opening, Scanned, Scope, Store, bad_cursor};
 use crate::account::Fields;
 use crate::account::event::Event;
 use crate::error::{Error, Result, StoreError};
-use crate::limits::MIB;
 use crate::text::{AccountId, SessionId};
 use crate::time::Millis;
 
 const SCAN_STEP: usize = 250;
 
 pub(super) struct Embedded {
-    db: Arc<Database>,
+    file: Arc<File>,
     // Before `_writer`: dropping the sender is what lets the thread end.
     jobs: mpsc::Sender<writer::Job>,
     _writer: Joined,
@@ -38,7 +37,7 @@ impl Embedded {
             let path = path.unwrap_or("memory:".as_ref()).display();
             Error::setting("store", format!("cannot open {path}: {reason}"))
         };
-        let (db, format) = create(path).map_err(|error| match error {
+        let (file, format) = File::open(path).map_err(|error| match error {
             redb::Error::DatabaseAlreadyOpen => {
                 refusal(&"it is in use, and only Redis can be shared between instances")
             }
@@ -47,22 +46,22 @@ impl Embedded {
         if format > FORMAT {
             return Err(refusal(&"a newer release of handstamp wrote it"));
         }
-        let (db, (jobs, queue)) = (Arc::new(db), mpsc::channel());
-        let (shared, max_events) = (db.clone(), opening.settings.max_events as u64);
+        let (file, (jobs, queue)) = (Arc::new(file), mpsc::channel());
+        let (shared, max_events) = (file.clone(), opening.settings.max_events as u64);
         let writer = std::thread::Builder::new()
             .name("handstamp-writer".to_owned())
             .spawn(move || writer::run(&shared, &queue, max_events))
             .map_err(|error| refusal(&error))?;
         // The file's lock makes this the only handle, so there is no message to miss.
         opening.inbox.listening(true);
-        Ok(Self { db, jobs, _writer: Joined(Some(writer)) })
+        Ok(Self { file, jobs, _writer: Joined(Some(writer)) })
     }
 
     fn reading<T>(
         &self,
         read: impl FnOnce(redb::ReadTransaction) -> Result<T, redb::Error>,
     ) -> Result<T> {
-        self.db.begin_read().map_err(redb::Error::from).and_then(read).map_err(fault)
+        self.file.with(|db| read(db.begin_read()?)).map_err(fault)
     }
 }
 
@@ -168,38 +167,16 @@ impl Store for Embedded {
     }
 }
 
-/// The database with its tables, and the format that it is in.
-fn create(path: Option<&Path>) -> Result<(Database, u64), redb::Error> {
-    let mut builder = Database::builder();
-    builder.set_cache_size(256 * MIB);
-    let db = match path {
-        None => builder.create_with_backend(InMemoryBackend::new())?,
-        Some(path) => {
-            let mut options = OpenOptions::new();
-            #[cfg(unix)]
-            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-            let file = options.read(true).write(true).create(true).truncate(false).open(path)?;
-            builder.create_with_backend(FileBackend::new(file))?
-        }
-    };
-    let transaction = db.begin_write()?;
-    let found = transaction.open_table(ABOUT)?.get("format")?.map(|format| format.value());
-    if found.is_none() {
-        transaction.open_table(ABOUT)?.insert("format", FORMAT)?;
-        transaction.open_table(ROWS)?;
-        transaction.open_table(EVENTS)?;
-        transaction.commit()?;
-    }
-    Ok((db, found.unwrap_or(FORMAT)))
-}
-
 #[expect(clippy::disallowed_methods, reason = "this store's clock is the system's")]
 fn now() -> Millis {
     jiff::Timestamp::now().as_millisecond()
 }
 
 fn fault(cause: redb::Error) -> Error {
-    tracing::warn!(%cause, "the embedded store failed");
+    // Once, and not for each call until the file is open again.
+    if !matches!(cause, redb::Error::PreviousIo) {
+        tracing::warn!(%cause, "the embedded store failed");
+    }
     StoreError::caused("the embedded store failed", cause).into()
 }
 

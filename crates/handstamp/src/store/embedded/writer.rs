@@ -9,6 +9,7 @@ use redb::{Database, ReadableDatabase, ReadableTable, ReadableTableMetadata, Tab
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 
+use super::file::File;
 use super::tables::{self, EVENTS, PREFIX_LEN, ROWS};
 use super::{fault, now};
 use crate::account::{Expiry, Plan};
@@ -29,28 +30,30 @@ pub(super) struct Job {
 }
 
 /// Runs until every sender is gone.
-pub(super) fn run(db: &Database, jobs: &Receiver<Job>, max_events: u64) {
+pub(super) fn run(file: &File, jobs: &Receiver<Job>, max_events: u64) {
     let (mut purged_at, mut purge_from) = (Instant::now(), Vec::new());
     loop {
         match jobs.recv_timeout(PURGE_EVERY) {
             Ok(first) => {
                 let batch = std::iter::once(first).chain(jobs.try_iter().take(MAX_BATCH));
-                answer(db, batch.collect(), max_events);
+                answer(file, batch.collect(), max_events);
             }
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => return,
         }
         if purged_at.elapsed() >= PURGE_EVERY {
-            if let Err(error) = purge(db, &mut purge_from) {
-                tracing::warn!(%error, "cannot remove expired records");
+            if let Err(error) =
+                file.recover().and_then(|()| file.with(|db| purge(db, &mut purge_from)))
+            {
+                tracing::warn!(%error, "cannot keep the embedded store in order");
             }
             purged_at = Instant::now();
         }
     }
 }
 
-fn answer(db: &Database, batch: Vec<Job>, max_events: u64) {
-    let answers: Vec<_> = match write(db, &batch, max_events) {
+fn answer(file: &File, batch: Vec<Job>, max_events: u64) {
+    let answers: Vec<_> = match file.with(|db| write(db, &batch, max_events)) {
         Ok(outcomes) => outcomes.into_iter().map(Ok).collect(),
         Err(cause) => std::iter::repeat_n(fault(cause), batch.len()).map(Err).collect(),
     };

@@ -6,6 +6,8 @@ use redis::{ErrorKind, ParsingError, RedisError, ServerError};
 
 use crate::error::{Error, StoreError};
 
+const REMOVED: &str = "unknown command";
+
 #[derive(Clone, Debug)]
 pub(super) struct Fault {
     pub(super) error: StoreError,
@@ -49,6 +51,9 @@ impl From<RedisError> for Fault {
                 ("Redis refused the user name or password", true)
             }
             (_, Some("NOPERM")) => ("Redis denies this user a command or key that is needed", true),
+            _ if cause.detail().is_some_and(|text| text.contains(REMOVED)) => {
+                ("Redis lacks a command that is needed", true)
+            }
             (_, Some("OOM")) => ("Redis's memory is full", false),
             (ErrorKind::Io, _) if is_tls_refusal(&cause.to_string()) => {
                 ("the TLS certificate was not accepted", true)
@@ -71,7 +76,7 @@ fn is_tls_refusal(text: &str) -> bool {
 
 /// By an ACL or, as some managed services do it, by removing the command.
 pub(super) fn is_denial(error: &ServerError) -> bool {
-    error.code() == "NOPERM" || error.details().is_some_and(|text| text.contains("unknown command"))
+    error.code() == "NOPERM" || error.details().is_some_and(|text| text.contains(REMOVED))
 }
 
 impl From<ParsingError> for Fault {

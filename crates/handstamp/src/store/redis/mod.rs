@@ -116,6 +116,10 @@ impl Store for Redis {
         Ok(self.commit_record(commit, deadline).await?)
     }
 
+    fn settled_at(&self, key: Key) -> Option<Instant> {
+        *self.layout.owner(&self.names.key(key)).ok()?.state.settled_at.lock()
+    }
+
     async fn scan(&self, cursor: Option<&str>, deadline: Instant) -> Result<Scanned> {
         self.scan_accounts(cursor, deadline).await
     }

@@ -36,7 +36,6 @@ pub(super) struct Surroundings {
 
 pub(super) struct Node {
     pub(super) state: Arc<NodeState>,
-    pub(super) confirmer: Confirmer,
     _keeper: AbortOnDropHandle<()>,
 }
 
@@ -45,6 +44,8 @@ pub(super) struct NodeState {
     pub(super) clock: Clock,
     link: RwLock<Result<Arc<Link>, Outage>>,
     replica_seen: Mutex<Option<Instant>>,
+    /// When any lease that this primary does not know of has run out.
+    pub(super) settled_at: Mutex<Option<Instant>>,
 }
 
 /// A connection to a node that has said it is a primary.
@@ -52,8 +53,8 @@ pub(super) struct Link {
     pub(super) connection: MultiplexedConnection,
     /// The same until the server restarts or is promoted.
     pub(super) identity: String,
-    /// When any lease that this primary does not know of has run out.
-    pub(super) settled_at: Option<Instant>,
+    /// It goes with the link, since the same address may come to lead to another server.
+    pub(super) confirmer: Confirmer,
     broken: Notify,
 }
 
@@ -73,14 +74,14 @@ impl Node {
     /// `succeeds` says that the node takes over from another.
     pub(super) fn start(address: Address, around: &Arc<Surroundings>, succeeds: bool) -> Self {
         let state = Arc::new(NodeState {
-            address: address.clone(),
+            address,
             clock: Clock::new(),
             link: RwLock::new(Err(Outage::starting())),
             replica_seen: Mutex::new(None),
+            settled_at: Mutex::new(None),
         });
         let keeper = tokio::spawn(keep(state.clone(), around.clone(), succeeds));
-        let confirmer = Confirmer::start(address, around.clone());
-        Self { state, confirmer, _keeper: AbortOnDropHandle::new(keeper) }
+        Self { state, _keeper: AbortOnDropHandle::new(keeper) }
     }
 
     pub(super) fn link(&self) -> Result<Arc<Link>, Outage> {
@@ -100,13 +101,13 @@ impl Link {
 
 /// Dropping a link also drops all that is queued on it, which bounds memory while Redis stalls.
 async fn keep(node: Arc<NodeState>, around: Arc<Surroundings>, succeeds: bool) {
-    let mut known = succeeds.then(|| (String::new(), None));
+    let mut known = succeeds.then(String::new);
     let mut reported = false;
     loop {
-        let fault = match open(&node, &around, known.as_ref()).await {
+        let fault = match open(&node, &around, known.as_deref()).await {
             Ok((link, promotion)) => {
                 tracing::info!(node = %node.address, "connected to Redis");
-                (known, reported) = (Some((link.identity.clone(), link.settled_at)), false);
+                (known, reported) = (Some(link.identity.clone()), false);
                 *node.link.write() = Ok(link.clone());
                 let fault = watch(&node, &link, &promotion, around.dialer.patience).await;
                 *node.link.write() = Err(Outage { fault: fault.clone(), since: Instant::now() });
@@ -132,8 +133,8 @@ async fn keep(node: Arc<NodeState>, around: Arc<Surroundings>, succeeds: bool) {
 
 async fn open(
     node: &NodeState,
-    around: &Surroundings,
-    known: Option<&(String, Option<Instant>)>,
+    around: &Arc<Surroundings>,
+    known: Option<&str>,
 ) -> Result<(Arc<Link>, String), Fault> {
     let connection = around.dialer.connect(&node.address).await?;
     let mut greeting = questions("default");
@@ -146,16 +147,13 @@ async fn open(
         return Err(Fault::lasting("Redis 7.0 or later is needed"));
     }
     let identity = format!("{:.8}{:.8}", info.get("run_id"), info.promotion());
-    let settled_at = match known {
-        Some((same, settled_at)) if *same == identity => *settled_at,
-        // A new handle cannot tell how long ago a promotion was.
-        None if info.promotion().is_empty() => None,
-        _ => {
-            around.inbox.primary_changed();
-            Some(Instant::now() + LEASE)
-        }
-    };
-    let link = Link { connection, identity, settled_at, broken: Notify::new() };
+    // A new handle cannot tell how long ago a promotion was.
+    if known.map_or(!info.promotion().is_empty(), |known| known != identity) {
+        around.inbox.primary_changed();
+        *node.settled_at.lock() = Some(Instant::now() + LEASE);
+    }
+    let confirmer = Confirmer::start(node.address.clone(), around.clone());
+    let link = Link { connection, identity, confirmer, broken: Notify::new() };
     Ok((Arc::new(link), info.promotion().to_owned()))
 }
 

@@ -17,10 +17,11 @@ use crate::text::Digest;
 
 /// `KEY` does not exist. Redis checks the ACL first, so another error means "allowed": `HSET`
 /// lacks its last value so as to write nothing. `INFO` and `TIME` are needed to get this far.
-const TRIALS: [&str; 18] = [
+const TRIALS: [&str; 19] = [
     "scan 0 COUNT 1",
     "hmget KEY a",
     "hscan KEY 0",
+    "hkeys KEY",
     "hset KEY a b c",
     "hdel KEY a",
     "exists KEY",

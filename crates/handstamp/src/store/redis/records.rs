@@ -26,9 +26,9 @@ impl Redis {
             Scope::Session(id) => {
                 name_fields(command.arg("HMGET").arg(&key), &Field::of_session(id))
             }
-            // With a count above any record's size, one call returns it whole.
+            // For a small record, which is nearly every one, this is cheaper than a script.
             Scope::Heads => {
-                command.arg("HSCAN").arg(&key).arg(&["0", "MATCH", "[^d]*", "COUNT", "100000"]);
+                command.arg("HSCAN").arg(&key).arg(&["0", "MATCH", "[^d]*", "COUNT", "32"]);
             }
         }
         match (self.layout.query(&key, &command, deadline).await?, scope) {
@@ -38,9 +38,16 @@ impl Redis {
                 (Some(Value::Array(pairs)), Some(Value::BulkString(cursor))) if cursor == b"0" => {
                     heads(pairs)
                 }
-                _ => Err(Fault::UNEXPECTED),
+                _ => Box::pin(self.read_many_heads(&key, deadline)).await,
             },
             (other, _) => Err(refusal(other)),
+        }
+    }
+
+    async fn read_many_heads(&self, key: &[u8], deadline: Instant) -> Result<Fields, Fault> {
+        match self.layout.query(key, scripts::HEADS.call().arg(1).arg(key), deadline).await? {
+            Value::Array(pairs) => heads(pairs),
+            other => Err(refusal(other)),
         }
     }
 
@@ -84,7 +91,6 @@ impl Redis {
         let holders: Vec<(String, i64)> = reply(Value::Array(rest))?;
         let mut receipt = Receipt {
             holders: holders.into_iter().filter_map(holder).collect(),
-            settled_at: answer.link.settled_at,
             unconfirmed: false,
         };
         if self.layout.is_cluster() {

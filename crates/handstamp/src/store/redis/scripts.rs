@@ -17,9 +17,11 @@ pub(super) static LEASE: LazyLock<Script> =
     LazyLock::new(|| Script::new(NOT_WHEN_FULL, include_str!("lua/lease.lua")));
 pub(super) static APPEND: LazyLock<Script> =
     LazyLock::new(|| Script::new(EVEN_WHEN_FULL, include_str!("lua/append.lua")));
+pub(super) static HEADS: LazyLock<Script> =
+    LazyLock::new(|| Script::new("#!lua flags=no-writes", include_str!("lua/heads.lua")));
 
-pub(super) fn all() -> [&'static Script; 4] {
-    [&COMMIT, &COMMIT_GROWING, &LEASE, &APPEND]
+pub(super) fn all() -> [&'static Script; 5] {
+    [&COMMIT, &COMMIT_GROWING, &LEASE, &APPEND, &HEADS]
 }
 
 pub(super) struct Script {

@@ -157,7 +157,7 @@ async fn deliver(
     delivery: Delivery,
 ) -> Result<Answer, Fault> {
     if delivery == Delivery::Confirmed && node.has_replica() {
-        let (value, confirmation) = node.confirmer.send(command.into_owned(), asking).await?;
+        let (value, confirmation) = link.confirmer.send(command.into_owned(), asking).await?;
         return Ok(Answer { value, link, confirmation: Some(confirmation) });
     }
     let mut connection = link.connection.clone();

@@ -185,3 +185,19 @@ async fn apps_whose_names_share_a_prefix_do_not_meet() -> Result<()> {
     }
     Ok(())
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_logout_with_a_made_up_token_writes_nothing() -> Result<()> {
+    let redis = Redis::start();
+    let sessions = open(&redis.url()).await?;
+    let real = sessions.token("alice").await?;
+    let record = || redis.query::<Vec<String>>(&["HGETALL", &key(&real)]);
+    let before = record();
+    // A wrong secret, and then a wrong session too.
+    for kept in [42, 26] {
+        let made_up = format!("{:A<74}", &real.reveal()[..kept]);
+        sessions.logout(&handstamp::Token::parse(made_up).unwrap()).await?;
+    }
+    assert_eq!(record(), before);
+    Ok(())
+}

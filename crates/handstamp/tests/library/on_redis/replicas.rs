@@ -1,7 +1,7 @@
 //! Revocations wait for a replica.
 
 use handstamp::{Change, Limit, Login, Reason, Result, Settings};
-use testkit::{Options, Redis, wait_until};
+use testkit::{Options, Redis, Relay, wait_until};
 
 use crate::support::{PATIENCE, Shortcuts, eventually, open, open_with, pause, refused, secs};
 
@@ -68,4 +68,37 @@ async fn where_wait_is_denied_or_unknown_a_kick_succeeds() -> Result<()> {
         assert_eq!(sessions.reason(&token).await?, Some(Reason::Kicked));
     }
     Ok(())
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn after_a_failover_behind_one_address_revocations_reach_the_new_primary() -> Result<()> {
+    let (old, new) = replicated(Options::default());
+    let address = Relay::to(old.port());
+    let sessions = open(&address.url()).await?;
+    let tokens = sessions.crowd(2).await?;
+    assert_eq!(sessions.user(0)?.kick().await?, 1);
+
+    new.query::<()>(&["REPLICAOF", "NO", "ONE"]);
+    address.retarget(new.port());
+    old.query::<()>(&["REPLICAOF", "127.0.0.1", &new.port().to_string()]);
+    eventually("a confirmed kick", async || {
+        Ok(sessions.user(1)?.kick().await.is_ok() && new.calls("wait") > 0)
+    })
+    .await?;
+    assert_eq!(sessions.working(&tokens).await?, 0);
+    Ok(())
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_unconfirmed_login_leaves_no_session_that_nobody_holds() -> Result<()> {
+    let (primary, replica) = replicated(Options::default());
+    let settings = Settings { store_deadline: secs(3), ..Settings::default() };
+    let sessions = open_with("shop", &primary.url(), settings).await?;
+    let first = sessions.token("alice").await?;
+    replica.freeze();
+    // The same client again is a rotation, which needs no replica.
+    sessions.start(Login::new("alice").previous(first)).await?;
+    refused(sessions.login(Login::new("alice").limit(Limit::evict(1))).await, "unconfirmed", "");
+    let alice = sessions.user("alice")?;
+    eventually("the clean-up", async || Ok(alice.sessions().await?.is_empty())).await
 }

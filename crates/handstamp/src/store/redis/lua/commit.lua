@@ -11,7 +11,7 @@
 --      field and value for each guard ("" is no field), field and value for each set,
 --      a field for each removal, and the events
 -- Replies 1 or {1, holder, ms left, ...} if applied, now or earlier;
---      0 if not, or {0, field, value, ...} if the record should not exist but does.
+--      0 if not, or {0, field, value, ...} if the record should not exist but does, and is small.
 
 local key, writer, sequence = KEYS[1], ARGV[1], ARGV[2]
 local sets = 15 + 2 * ARGV[12]
@@ -52,8 +52,9 @@ if repeated then
 else
   if now >= tonumber(ARGV[3]) then return 0 end
   if exists and ARGV[5] ~= '' then
+    local cursor, heads = unpack(redis.call('HSCAN', key, '0', 'MATCH', '[^d]*', 'COUNT', '32'))
+    if cursor ~= '0' then return 0 end
     -- A hash with no field that a read would show counts as absent, as it does for the reader.
-    local heads = redis.call('HSCAN', key, '0', 'MATCH', '[^d]*', 'COUNT', '100000')[2]
     if #heads > 0 then return { 0, unpack(heads) } end
   end
   for i = 1, tonumber(ARGV[12]) do
