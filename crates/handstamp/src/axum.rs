@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 
-use axum::extract::{ConnectInfo, FromRequestParts, OptionalFromRequestParts, OriginalUri};
+use axum::extract::{ConnectInfo, FromRequestParts, OptionalFromRequestParts};
 use axum::response::{AppendHeaders, IntoResponse, Response};
 use http::StatusCode;
 use http::request::Parts;
@@ -86,6 +86,5 @@ fn visit(parts: &Parts) -> Result<&Visit, Reply> {
 }
 
 fn request(parts: &Parts) -> Request<'_> {
-    let uri = parts.extensions.get::<OriginalUri>().map_or(&parts.uri, |original| &original.0);
-    describe(&parts.method, uri, &parts.headers)
+    describe(&parts.method, &parts.uri, &parts.headers, &parts.extensions)
 }

@@ -20,6 +20,7 @@ pub fn parse(text: &str) -> Result<Duration> {
     let text = text.trim().to_lowercase();
     let parsed = match text.parse() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) if is_enormous(&text) => None,
         Err(_) => humantime::parse_duration(&text).ok(),
     };
     parsed.ok_or_else(|| Error::invalid(format!("a duration is {EXPECTED}")))
@@ -70,6 +71,11 @@ impl<'de> Deserialize<'de> for IdleTimeout {
 }
 
 const EXPECTED: &str = "a positive number of seconds or text such as \"30m\"";
+
+/// Far past any limit. The parser panics on a sum of 2^64 seconds, which so few digits cannot reach.
+fn is_enormous(text: &str) -> bool {
+    text.bytes().filter(u8::is_ascii_digit).count() > 11
+}
 
 struct AsText;
 

@@ -3,8 +3,9 @@
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
+use axum::extract::OriginalUri;
 use http::header::{CACHE_CONTROL, SET_COOKIE, VARY};
-use http::{HeaderMap, HeaderValue, Method, Uri};
+use http::{Extensions, HeaderMap, HeaderValue, Method, Uri};
 use pin_project_lite::pin_project;
 
 use crate::web::{Request, Visit, Web};
@@ -53,7 +54,12 @@ where
     }
 
     fn call(&mut self, mut request: http::Request<In>) -> Self::Future {
-        let visit = self.web.visit(&describe(request.method(), request.uri(), request.headers()));
+        let visit = self.web.visit(&describe(
+            request.method(),
+            request.uri(),
+            request.headers(),
+            request.extensions(),
+        ));
         request.extensions_mut().insert(visit.clone());
         SessionFuture { inner: self.inner.call(request), visit }
     }
@@ -94,7 +100,10 @@ pub(crate) fn describe<'a>(
     method: &'a Method,
     uri: &'a Uri,
     headers: &'a HeaderMap,
+    extensions: &'a Extensions,
 ) -> Request<'a> {
+    // A nested router has cut its prefix off the request's own.
+    let uri = extensions.get::<OriginalUri>().map_or(uri, |original| &original.0);
     Request::new(
         method.as_str(),
         uri.path_and_query().map_or("/", |target| target.as_str()),

@@ -48,11 +48,20 @@ pub async fn kick_many(
             outcome(sessions.kick_users(ids.into_iter().map(|id| id.0), message).await?)
         }
         (None, true) => {
-            let ended = sessions.kick_everyone(message).await?;
+            let ended = sessions.kick_everyone(message).await.map_err(unfinished)?;
             Ok(Json(Kicked { ended, without_session: Vec::new() }))
         }
         _ => Err(Problem::invalid("give either user_ids or everyone: true")),
     }
+}
+
+/// Nobody can name the users that a walk did not reach.
+fn unfinished(error: Error) -> Problem {
+    if !matches!(error, Error::Unavailable(_) | Error::Unconfirmed) {
+        return error.into();
+    }
+    let detail = format!("some users may still have sessions, so call again: {error}");
+    Problem(Reply::problem(503, error.code(), &detail, [("failed", Vec::<&str>::new().into())]))
 }
 
 fn outcome(kicked: handstamp::Kicked) -> Answer<Kicked> {

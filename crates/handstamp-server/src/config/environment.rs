@@ -40,12 +40,17 @@ pub fn variables() -> Result<Vec<Variable>> {
         let Some(rest) = name.strip_prefix(PREFIX) else { continue };
         let text = value.into_string().map_err(|_| anyhow!("{name}: is not UTF-8"))?;
         if !is_for_others(rest) && !is_service_link(rest, &text) {
-            let setting = rest.to_lowercase().replace("__", ".");
+            let setting = rest.split("__").map(part_of_name).collect::<Vec<_>>().join(".");
             variables.push(Variable { name, setting, value: value_of(text.trim()) });
         }
     }
     variables.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(variables)
+}
+
+/// Device types are compared exactly, so a part such as `iOS` keeps its case.
+fn part_of_name(part: &str) -> String {
+    if part.contains(char::is_lowercase) { part.to_owned() } else { part.to_lowercase() }
 }
 
 /// Text stays text, so that a key of digits is not read as a number.

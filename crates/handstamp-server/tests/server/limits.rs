@@ -138,3 +138,10 @@ fn headers_hold_64_kib() {
     }
     assert_contains(&send("/auth", MIB), "HTTP/1.1 431");
 }
+
+#[test]
+fn a_duration_whose_sum_would_overflow_is_refused() {
+    let server = Server::start();
+    let answer = server.keyless("GET /auth?max_age=18446744073709551615s%201000000000ns").send();
+    answer.problem(400, "invalid");
+}

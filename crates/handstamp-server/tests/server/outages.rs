@@ -1,11 +1,12 @@
 //! Crashes, and a Redis that is absent, frozen or badly set up.
 
+use std::process::Command;
 use std::time::Duration;
 
 use serde_json::json;
-use testkit::{Options, Redis, Relay, wait_until};
+use testkit::{Options, Process, Redis, Relay, wait_until};
 
-use crate::support::{Launch, PATIENCE, assert_contains};
+use crate::support::{Launch, PATIENCE, Server, assert_contains};
 
 #[test]
 fn the_embedded_file_keeps_sessions_and_endings_through_kill_9() {
@@ -20,6 +21,48 @@ fn the_embedded_file_keeps_sessions_and_endings_through_kill_9() {
     assert_eq!(server.check(&alice).ok()["data"], json!({"cart": [1]}));
     assert_eq!(server.state(&bob), "banned");
     server.try_login(json!({"user_id": "bob"})).problem(403, "banned");
+}
+
+#[test]
+fn the_embedded_file_works_again_after_the_disk_has_refused_writes() {
+    let launch = Launch::in_memory().unset("STORE");
+    // With the signal ignored, a write past the size limit fails as it would on a full disk.
+    let mut shell = Command::new("sh");
+    let script = r#"trap "" XFSZ; echo $$ >pid; exec "$0" serve"#;
+    let serve = launch.command();
+    shell.args(["-c", script]).arg(serve.get_program()).current_dir(launch.folder());
+    shell.envs(serve.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    let server = Server { process: Process::spawn(shell), launch };
+    server.process.wait_for_port(server.launch.port);
+    let pid = std::fs::read_to_string(server.launch.folder().join("pid")).unwrap();
+    let limit_files = |size: &str| {
+        let set = Command::new("prlimit").args(["--pid", pid.trim(), size]).status();
+        assert!(set.expect("prlimit is needed: apt-get install util-linux").success());
+    };
+
+    let alice = server.login("alice");
+    limit_files("--fsize=0:");
+    server.try_login(json!({"user_id": "bob"})).problem(503, "unavailable");
+    server.keyless("GET /readyz").send().problem(503, "unavailable");
+    limit_files("--fsize=unlimited:");
+    server.wait_until_ready();
+    assert_eq!(server.kick("alice"), 1);
+    assert_eq!(server.state(&alice), "kicked");
+}
+
+#[test]
+fn kicks_of_many_give_up_soon_when_redis_takes_no_writes() {
+    let redis = Redis::start();
+    let patient = Launch::on(&redis.url()).start();
+    let users: Vec<String> = (0..10_000).map(|user| user.to_string()).collect();
+    users.iter().step_by(50).for_each(|user| drop(patient.login(user)));
+    let server = Launch::on(&redis.url()).set("STORE_DEADLINE", "1s").start();
+    // Longer than the test waits for any answer.
+    redis.query::<()>(&["CLIENT", "PAUSE", "600000", "WRITE"]);
+    let batch = server.call("POST /v1/kicks").body(json!({"user_ids": users}));
+    assert!(batch.problem(503, "unavailable")["failed"].as_array().unwrap().len() >= 200);
+    let everyone = server.call("POST /v1/kicks").body(json!({"everyone": true}));
+    assert_eq!(everyone.problem(503, "unavailable")["failed"], json!([]));
 }
 
 #[test]

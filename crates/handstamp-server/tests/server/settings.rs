@@ -49,6 +49,13 @@ fn variables_hold_flags_lists_and_tables() {
 }
 
 #[test]
+fn a_device_type_in_a_variables_name_keeps_its_small_letters() {
+    let server = Launch::in_memory().set("DEVICE_LIMITS__iOS__MAX", "1").start();
+    let [old, _] = [(); 2].map(|()| server.login_with(json!({"user_id": "a", "device": "iOS"})));
+    assert_eq!(server.state(&old), "replaced");
+}
+
+#[test]
 fn variables_of_clients_tests_and_kubernetes_are_ignored() {
     let others = [
         ("URL", "http://127.0.0.1:1"),

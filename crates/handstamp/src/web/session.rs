@@ -15,8 +15,11 @@ use crate::duration::IdleTimeout;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::reason::{NoSession, Reason};
-use crate::time::MINUTE;
+use crate::time::Millis;
 use crate::token::Token;
+
+/// How long after a login a request with the earlier cookie may still arrive.
+const IN_FLIGHT: Millis = 10_000;
 
 /// The request's session: a user's, a guest's, or none yet.
 ///
@@ -123,8 +126,8 @@ impl Session {
             }
             Err(none) => {
                 // A guest's cookie would replace the newer one that this client is being sent.
-                let since = self.visit.sessions().now().await?.as_millisecond() - MINUTE;
-                let overtaken = none.reason == Reason::Rotated
+                let since = self.visit.sessions().now().await?.as_millisecond() - IN_FLIGHT;
+                let overtaken = matches!(none.reason, Reason::Rotated | Reason::LoggedOut)
                     && none.at.is_some_and(|at| since < at.as_millisecond());
                 if overtaken || self.visit.0.by_bearer {
                     return Err(none.into());

@@ -4,5 +4,6 @@ mod behaviour;
 mod embedded;
 mod format;
 mod manual;
+mod nesting;
 mod on_redis;
 mod support;

@@ -86,6 +86,17 @@ fn a_visitor_whose_session_has_ended_starts_again_as_an_empty_guest() {
 }
 
 #[test]
+fn a_late_write_with_the_earlier_users_cookie_does_not_replace_the_new_login() {
+    on_both(async |on| {
+        let Pair { a, b, .. } = &Pair::start(on);
+        let alice = a.login_with(Login::new("alice")).await.token();
+        a.login_with(Login::new("bob")).cookie(&alice).await.token();
+        let late = b.set("cart", 1).cookie(&alice).await;
+        assert!(late.status == 401 && late.headers.get("set-cookie").is_none());
+    });
+}
+
+#[test]
 fn a_profile_cannot_change_the_identity_and_a_new_role_shows_in_every_session_at_once() {
     on_both(async |on| {
         let pair = Pair::start(on);

@@ -8,7 +8,7 @@ use serde_json::json;
 use testkit::{Redis, wait_until};
 
 use self::site::{Proxy, Site};
-use crate::support::{Launch, PATIENCE, assert_contains, sleep};
+use crate::support::{Launch, PATIENCE, Raw, assert_contains, sleep};
 
 macro_rules! on_every_proxy {
     ($($case:ident),* $(,)?) => {$(
@@ -27,6 +27,8 @@ on_every_proxy!(
     the_backend_sees_the_real_identity_and_never_the_clients,
     a_denial_gets_through_with_its_reason,
     an_old_authentication_is_refused_under_admin,
+    a_path_that_climbs_out_of_admin_does_not_reach_it,
+    the_backend_sees_an_upgrade_and_the_clients_address,
     a_session_slides,
     a_store_fault_is_503,
 );
@@ -98,6 +100,24 @@ fn an_old_authentication_is_refused_under_admin(proxy: Proxy) {
     let rotate = site.server.call("POST /v1/session/rotate").of(&old);
     let fresh = rotate.body(json!({"reauthenticated": true})).into();
     site.call("GET /admin?a=1").cookie(&fresh).send().expect(200);
+}
+
+fn a_path_that_climbs_out_of_admin_does_not_reach_it(proxy: Proxy) {
+    let site = Site::start(proxy, Launch::in_memory());
+    for path in ["/admin/../login", "/admin/users/..%2F..%2Flogin", "/admin/%2e%2E/login"] {
+        let request = format!("GET {path} HTTP/1.1\r\nHost: x\r\nConnection: close\r\n\r\n");
+        let answer = Raw::to_port(site.port).send(&request).rest();
+        assert!(answer.starts_with("HTTP/1.1 ") && !answer.contains("get /admin"), "{answer}");
+    }
+}
+
+fn the_backend_sees_an_upgrade_and_the_clients_address(proxy: Proxy) {
+    let site = Site::start(proxy, Launch::in_memory());
+    let call = site.call("GET /socket").cookie(&site.server.login("alice"));
+    let seen = call.header("connection", "upgrade").header("upgrade", "websocket").send();
+    let seen = seen.expect(200).text;
+    assert_contains(&seen, "upgrade: websocket\n");
+    assert_contains(&seen, "x-forwarded-for: 127.0.0.1\n");
 }
 
 fn a_session_slides(proxy: Proxy) {

@@ -8,7 +8,11 @@ pub struct Raw(pub TcpStream);
 
 impl Raw {
     pub fn to(server: &Server) -> Self {
-        let stream = TcpStream::connect(("127.0.0.1", server.launch.port)).unwrap();
+        Self::to_port(server.launch.port)
+    }
+
+    pub fn to_port(port: u16) -> Self {
+        let stream = TcpStream::connect(("127.0.0.1", port)).unwrap();
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
         Self(stream)
     }
