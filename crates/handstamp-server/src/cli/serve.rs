@@ -19,7 +19,10 @@ pub struct Serve {
 impl Serve {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let config = Config::load(self.flags)?;
-        tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(config.server.log).init();
+        let log =
+            tracing_subscriber::fmt().with_writer(io::stderr).with_max_level(config.server.log);
+        // Its report of a failed write would panic, just when the disk is full.
+        log.log_internal_errors(false).init();
         runtime()?.block_on(server::run(config))?;
         Ok(ExitCode::SUCCESS)
     }

@@ -73,7 +73,9 @@ fn a_server_that_starts_before_redis_waits_unready() {
     server.keyless("GET /healthz").send().expect(200);
     server.keyless("GET /readyz").send().problem(503, "unavailable");
     server.try_login("{}").problem(503, "unavailable");
-    assert_contains(&server.process.output(), "waiting for the store");
+    wait_until("a word of it", PATIENCE, || {
+        server.process.output().contains("waiting for the store")
+    });
 
     redis.restart();
     wait_until("a login to work", PATIENCE, || server.try_login("{}").status == 201);

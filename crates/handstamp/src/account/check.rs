@@ -82,6 +82,6 @@ fn find(mut fields: Fields, id: SessionId) -> Result<Found> {
     if matches!(profile, Some(None)) || matches!(data, Some(None)) {
         return Ok(Found::Nothing);
     }
-    let (profile, data) = (profile.flatten(), data.flatten());
+    let (profile, data) = (profile.flatten().map(Into::into), data.flatten());
     Ok(Found::Head(Stored { id, user: meta.user, head, profile, data, source: fields }))
 }

@@ -1,6 +1,7 @@
 //! A whole account, open for change. Every rule that adds or ends sessions goes through here.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde_json::value::RawValue;
 
@@ -110,11 +111,14 @@ impl<'a> Account<'a> {
         self.plan.events.extend(event);
     }
 
-    /// A live session without its data.
-    pub(super) fn describe(&self, id: SessionId, head: Head) -> Stored {
-        let profile = self.profile.map(RawValue::to_owned);
+    /// Makes live sessions of heads, without their data.
+    pub(super) fn describer(&self) -> impl Fn(SessionId, Head) -> Stored + use<> {
+        let profile: Option<Arc<RawValue>> = self.profile.map(|json| json.to_owned().into());
         let user = self.meta.user.clone();
-        Stored { id, user, head, profile, data: None, source: Fields::default() }
+        move |id, head| {
+            let (user, profile) = (user.clone(), profile.clone());
+            Stored { id, user, head, profile, data: None, source: Fields::default() }
+        }
     }
 
     pub(super) fn finish(mut self) -> Plan {

@@ -174,7 +174,8 @@ pub(crate) struct Stored {
     pub(crate) id: SessionId,
     pub(crate) user: Option<String>,
     pub(crate) head: Head,
-    pub(crate) profile: Option<Box<RawValue>>,
+    /// Shared, since a list has one for each session.
+    pub(crate) profile: Option<Arc<RawValue>>,
     pub(crate) data: Option<Box<RawValue>>,
     /// The `account` field and the head as they were read, which is what guards compare.
     pub(crate) source: Fields,
@@ -199,17 +200,21 @@ impl Stored {
     /// The read that this came from, for a write to start from without reading again.
     pub(crate) fn fields(&self) -> Fields {
         let mut fields = self.source.clone();
-        for (field, json) in [(Field::Profile, &self.profile), (Field::Data(self.id), &self.data)] {
-            fields.values.extend(json.as_ref().map(|json| (field, json.get().into())));
-        }
+        let json = self.json().map(|(field, json)| (field, json.get().into()));
+        fields.values.extend(json);
         fields
     }
 
     /// About how much memory it takes.
     pub(crate) fn weight(&self) -> usize {
-        let json = [&self.profile, &self.data].into_iter().flatten().map(|json| json.get().len());
+        let json = self.json().map(|(_, json)| json.get().len());
         let source = self.source.values.iter().map(|(_, value)| 2 * value.len());
         2 * size_of::<Self>() + json.chain(source).sum::<usize>()
+    }
+
+    fn json(&self) -> impl Iterator<Item = (Field, &RawValue)> {
+        let profile = self.profile.as_deref().map(|json| (Field::Profile, json));
+        profile.into_iter().chain(self.data.as_deref().map(|json| (Field::Data(self.id), json)))
     }
 }
 

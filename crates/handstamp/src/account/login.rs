@@ -244,7 +244,7 @@ pub(crate) fn login(
         account.set_profile(profile);
     }
     account.plan.grows = true;
-    let stored = Stored { data, ..account.describe(token.session, head) };
+    let stored = Stored { data, ..account.describer()(token.session, head) };
     Ok(Decision::Commit(account.finish(), SessionInfo::new(stored, cx.now)))
 }
 

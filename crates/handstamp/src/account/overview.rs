@@ -49,9 +49,10 @@ pub(crate) fn overview(fields: &Fields, cx: &Context) -> Result<(AccountInfo, bo
     let Some(mut account) = Account::open(fields, cx)? else {
         return Ok((AccountInfo::default(), false));
     };
+    let describe = account.describer();
     let live = std::mem::take(&mut account.live).into_iter();
     let mut sessions: Vec<_> =
-        live.map(|(id, head)| SessionInfo::new(account.describe(id, head), cx.now)).collect();
+        live.map(|(id, head)| SessionInfo::new(describe(id, head), cx.now)).collect();
     sessions.sort_by_key(|session| session.stored.head.created);
     let ended = account.ended.into_iter().map(|(id, left)| EndedSession {
         id: id.to_string(),

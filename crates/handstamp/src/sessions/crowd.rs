@@ -33,8 +33,7 @@ pub struct Kicked {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct AccountPage {
-    /// Users and guests, in no order and without profiles. A step may find none, and an account
-    /// may come twice.
+    /// Users and guests, in no order. A step may find none, and an account may come twice.
     pub accounts: Vec<AccountInfo>,
     /// Where to go on, or `None` at the end.
     pub next: Option<String>,

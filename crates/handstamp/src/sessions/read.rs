@@ -4,7 +4,7 @@ use tokio::time::Instant;
 
 use super::Sessions;
 use crate::account::overview::{AccountInfo, overview};
-use crate::account::{Context, Field, Fields};
+use crate::account::{Context, Fields};
 use crate::error::{Result, StoreError};
 use crate::store::{Key, Scope};
 use crate::text::{AccountId, Version};
@@ -15,18 +15,11 @@ impl Sessions {
         timed(self.inner.store.read(key, scope, deadline)).await
     }
 
-    /// The account, and whether it has expiries to announce. For walks over many accounts, so it
-    /// leaves out the profile, which each session would get a copy of.
+    /// The account, and whether it has expiries to announce.
     pub(super) async fn read_account(&self, account: AccountId) -> Result<(AccountInfo, bool)> {
-        let (mut fields, cx) = self.read_heads(account).await?;
-        fields.take(&Field::Profile);
-        overview(&fields, &cx)
-    }
-
-    pub(super) async fn read_heads(&self, account: AccountId) -> Result<(Fields, Context)> {
         let deadline = self.deadline();
         let fields = self.read(Key::Account(account), Scope::Heads, deadline).await?;
-        Ok((fields, self.context(deadline).await?))
+        overview(&fields, &self.context(deadline).await?)
     }
 
     pub(super) async fn clock(&self, deadline: Instant) -> Result<Millis> {

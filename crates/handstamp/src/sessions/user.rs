@@ -10,7 +10,7 @@ use super::write::Target;
 use crate::account::check::look_up;
 use crate::account::info::SessionInfo;
 use crate::account::kick::{self, Kick};
-use crate::account::overview::{AccountInfo, overview};
+use crate::account::overview::AccountInfo;
 use crate::account::{ban, profile};
 use crate::error::{Error, Result};
 use crate::limits;
@@ -92,8 +92,7 @@ impl UserSessions {
 
     /// The live sessions, why recent ones ended, and any ban.
     pub async fn account(&self) -> Result<AccountInfo> {
-        let (fields, cx) = self.sessions.read_heads(self.account).await?;
-        let (account, _) = overview(&fields, &cx)?;
+        let (account, _) = self.sessions.read_account(self.account).await?;
         Ok(AccountInfo { user_id: Some(self.id.clone()), ..account })
     }
 
