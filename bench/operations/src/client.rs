@@ -24,7 +24,8 @@ impl Client {
                 Ok(sessions.login(login).await?.token)
             }
             Self::Http(server) => {
-                let body = json!({"user_id": user, "profile": profile, "limit": {"max": MAX_SESSIONS}});
+                let body =
+                    json!({"user_id": user, "profile": profile, "limit": {"max": MAX_SESSIONS}});
                 token_in(&server.send_json(Method::POST, "/v1/sessions", &body).await?)
             }
         }
@@ -32,7 +33,9 @@ impl Client {
 
     pub async fn check(&self, token: &Token) -> Result<()> {
         match self {
-            Self::Library(sessions) => drop(sessions.check(token).await?.ok().context("no session")?),
+            Self::Library(sessions) => {
+                drop(sessions.check(token).await?.ok().context("no session")?)
+            }
             Self::Http(server) => drop(send(as_holder(server, Method::GET, "", token)).await?),
         }
         Ok(())
@@ -40,7 +43,9 @@ impl Client {
 
     pub async fn set(&self, token: &Token, value: &str) -> Result<()> {
         match self {
-            Self::Library(sessions) => drop(sessions.write(token, Change::new().set("k", value)?).await?),
+            Self::Library(sessions) => {
+                drop(sessions.write(token, Change::new().set("k", value)?).await?)
+            }
             Self::Http(server) => patch(server, token, json!({"set": {"k": value}})).await?,
         }
         Ok(())
@@ -48,7 +53,9 @@ impl Client {
 
     pub async fn increment(&self, token: &Token) -> Result<()> {
         match self {
-            Self::Library(sessions) => drop(sessions.write(token, Change::new().increment("n", 1)).await?),
+            Self::Library(sessions) => {
+                drop(sessions.write(token, Change::new().increment("n", 1)).await?)
+            }
             Self::Http(server) => patch(server, token, json!({"increment": {"n": 1}})).await?,
         }
         Ok(())
@@ -57,7 +64,9 @@ impl Client {
     pub async fn rotate(&self, token: &Token) -> Result<Token> {
         match self {
             Self::Library(sessions) => Ok(sessions.rotate(token).await?.token),
-            Self::Http(server) => token_in(&send(as_holder(server, Method::POST, "/rotate", token)).await?),
+            Self::Http(server) => {
+                token_in(&send(as_holder(server, Method::POST, "/rotate", token)).await?)
+            }
         }
     }
 
@@ -72,7 +81,9 @@ impl Client {
     pub async fn list(&self, user: &str) -> Result<()> {
         match self {
             Self::Library(sessions) => drop(sessions.user(user)?.sessions().await?),
-            Self::Http(server) => drop(send(server.request(Method::GET, &sessions_of(user))).await?),
+            Self::Http(server) => {
+                drop(send(server.request(Method::GET, &sessions_of(user))).await?)
+            }
         }
         Ok(())
     }
@@ -80,7 +91,9 @@ impl Client {
     pub async fn kick(&self, user: &str, expected: usize) -> Result<()> {
         let ended = match self {
             Self::Library(sessions) => sessions.user(user)?.kick().await?,
-            Self::Http(server) => ended_in(&send(server.request(Method::DELETE, &sessions_of(user))).await?)?,
+            Self::Http(server) => {
+                ended_in(&send(server.request(Method::DELETE, &sessions_of(user))).await?)?
+            }
         };
         ensure!(ended == expected, "the kick ended {ended} sessions and not {expected}");
         Ok(())
@@ -102,7 +115,8 @@ impl Client {
             (Self::Library(sessions), Some(users)) => sessions.kick_users(users, None).await?.ended,
             (Self::Library(sessions), None) => sessions.kick_everyone(None).await?,
             (Self::Http(server), _) => {
-                let body = users.map_or(json!({"everyone": true}), |users| json!({"user_ids": users}));
+                let body =
+                    users.map_or(json!({"everyone": true}), |users| json!({"user_ids": users}));
                 ended_in(&server.send_json(Method::POST, "/v1/kicks", &body).await?)?
             }
         };
@@ -111,7 +125,12 @@ impl Client {
     }
 }
 
-fn as_holder(server: &Server, method: Method, path: &str, token: &Token) -> reqwest::RequestBuilder {
+fn as_holder(
+    server: &Server,
+    method: Method,
+    path: &str,
+    token: &Token,
+) -> reqwest::RequestBuilder {
     server.request(method, &format!("/v1/session{path}")).header("x-session-token", token.reveal())
 }
 

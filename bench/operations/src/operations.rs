@@ -63,7 +63,8 @@ async fn full_account(client: &Client, rows: &mut Rows) -> Result<()> {
 async fn data(client: &Client, rows: &mut Rows) -> Result<()> {
     for (size, bytes) in [("100 B", 100), ("64 KiB", 64 * 1024 - 16)] {
         let value = |number: usize| format!("{number:08}{}", "x".repeat(bytes - 8));
-        let (tokens, _) = crowd(CALLS, async |n| client.login(&format!("{bytes}-{n}")).await).await?;
+        let (tokens, _) =
+            crowd(CALLS, async |n| client.login(&format!("{bytes}-{n}")).await).await?;
         crowd(CALLS, async |n| client.set(&tokens[n], &value(n)).await).await?;
         let write = median(CALLS, async |n| client.set(&tokens[n], &value(n + 1)).await).await?;
         rows.push((format!("write, {size} of data"), show(write)));

@@ -25,7 +25,8 @@ impl Server {
         let process = Process::spawn(command.env("HANDSTAMP_ADMIN_KEY", KEY));
         process.wait_for_port(port);
         let http = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
-        let server = Self { url: format!("http://{address}"), http: http.build()?, _process: process };
+        let server =
+            Self { url: format!("http://{address}"), http: http.build()?, _process: process };
         send(server.request(Method::GET, "/readyz")).await?;
         Ok(server)
     }

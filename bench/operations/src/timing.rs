@@ -14,7 +14,10 @@ pub async fn timed<T>(call: impl Future<Output = Result<T>>) -> Result<Duration>
 }
 
 /// The median time of `count` calls, made one at a time.
-pub async fn median<T>(count: usize, mut call: impl AsyncFnMut(usize) -> Result<T>) -> Result<Duration> {
+pub async fn median<T>(
+    count: usize,
+    mut call: impl AsyncFnMut(usize) -> Result<T>,
+) -> Result<Duration> {
     let mut times = Vec::with_capacity(count);
     for number in 0..count {
         times.push(timed(call(number)).await?);
@@ -28,7 +31,10 @@ pub fn middle(mut times: Vec<Duration>) -> Duration {
 }
 
 /// The results of `count` calls from [`CLIENTS`] clients, and how many were made a second.
-pub async fn crowd<T>(count: usize, call: impl AsyncFn(usize) -> Result<T>) -> Result<(Vec<T>, String)> {
+pub async fn crowd<T>(
+    count: usize,
+    call: impl AsyncFn(usize) -> Result<T>,
+) -> Result<(Vec<T>, String)> {
     let began = Instant::now();
     let results = stream::iter(0..count).map(|number| call(number)).buffer_unordered(CLIENTS);
     let results = results.try_collect().await?;

@@ -27,11 +27,7 @@ impl Args {
             eprintln!("arguments: PORT STORE_URL [FLAG...]");
             process::exit(2);
         };
-        Self {
-            address: (Ipv4Addr::LOCALHOST, port).into(),
-            store_url,
-            flags: words.collect(),
-        }
+        Self { address: (Ipv4Addr::LOCALHOST, port).into(), store_url, flags: words.collect() }
     }
 
     pub fn has(&self, flag: &str) -> bool {

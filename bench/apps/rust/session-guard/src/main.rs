@@ -19,14 +19,9 @@ type Sessions = session_guard::Sessions<ValkeyStore, String>;
 async fn main() -> Result<(), Box<dyn Error>> {
     let args = Args::parse();
     // wrk does not follow a rotated cookie, and would pass for a thief ten minutes into a run.
-    let rotation = RotationConfig {
-        interval: Duration::from_secs(24 * 60 * 60),
-        ..RotationConfig::default()
-    };
-    let config = GuardConfig::builder()
-        .idle_timeout(IDLE_TIMEOUT)
-        .rotation(rotation)
-        .build()?;
+    let rotation =
+        RotationConfig { interval: Duration::from_secs(24 * 60 * 60), ..RotationConfig::default() };
+    let config = GuardConfig::builder().idle_timeout(IDLE_TIMEOUT).rotation(rotation).build()?;
     let store = ValkeyStore::connect(&args.store_url).await?;
     let guard = Guard::builder(store, config).subject::<String>().build();
 
