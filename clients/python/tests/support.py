@@ -87,13 +87,13 @@ class Process:
 
 
 class Server(Process):
-    def __init__(self, store="memory:", **settings):
+    def __init__(self, store="memory:", app="tests", **settings):
         binary = Path(os.environ.get("HANDSTAMP_TEST_BINARY", ROOT / "target/debug/handstamp"))
         assert binary.is_file(), f"{binary} is missing: run cargo build -p handstamp-server"
         settings = {"admin_key": KEY, "log": "error", "store_deadline": "30s", **settings}
         super().__init__(
             *(binary.resolve(), "serve", "--listen", "127.0.0.1:{port}"),
-            *("--store", store, "--app", "tests"),
+            *("--store", store, "--app", app),
             **{f"HANDSTAMP_{name.upper()}": value for name, value in settings.items()},
         )
 
