@@ -16,6 +16,7 @@ app.add_middleware(SessionMiddleware, client=AsyncClient(timeout=PATIENCE), excl
 async def login(name: str, visit: CurrentVisit, request: Request, response: Response):
     response.headers["cache-control"] = "public"
     request.session["before"] = True
+    request.session.pop("challenge", None)
     await visit.login(name, limit={"max": 1, "overflow": "refuse"})
     request.session["after"] = True
 
@@ -27,8 +28,10 @@ async def login_and_rotate(name: str, visit: CurrentVisit):
 
 
 @app.post("/logout")
-async def logout(visit: CurrentVisit):
+async def logout(visit: CurrentVisit, request: Request, note: str | None = None):
     await visit.logout()
+    if note:
+        request.session["note"] = note
 
 
 @app.post("/clear")

@@ -26,7 +26,7 @@ def refused(response, status, code):
 
 
 def test_a_guests_data_follows_the_login_and_the_guests_token_dies(site, client, name):
-    guest = token_of(send(site, "POST /data", json={"cart": 2**64}))
+    guest = token_of(send(site, "POST /data", json={"cart": 2**64, "challenge": 1}))
     assert refused(send(site, "GET /me", guest), 401, "no_session")["reason"] == "guest"
     login = send(site, f"POST /login?name={name}", guest, {"user-agent": "lynx"})
     assert login.headers["cache-control"] == "no-store"
@@ -78,9 +78,28 @@ def test_logout_ends_every_cookie_presented(site, client, token, name, path):
     assert client.sessions(name) == []
 
 
-def test_what_is_set_after_clear_goes_to_a_guest(site, client, token):
-    session = client.check(token_of(send(site, "POST /clear?note=bye", token)))
+@pytest.mark.parametrize("path", ["/logout", "/clear"])
+def test_what_is_set_after_a_logout_goes_to_a_guest(site, client, token, path):
+    session = client.check(token_of(send(site, f"POST {path}?note=bye", token)))
     assert (session.user_id, session.data) == (None, {"note": "bye"})
+
+
+def test_a_late_write_does_not_replace_a_newer_cookie(site, client, token):
+    client.rotate(token)
+    refused(send(site, "POST /data", token, json={"a": 1}), 401, "no_session")
+
+
+def test_a_refused_login_leaves_the_guest_as_it_was(site, client, name):
+    guest = client.start_guest(data={"challenge": 1}).token
+    client.ban(name)
+    refused(send(site, f"POST /login?name={name}", guest), 403, "banned")
+    assert client.check(guest).data == {"challenge": 1}
+
+
+def test_keys_set_before_a_login_reach_it_past_another_users_session(site, client, name):
+    other = client.login(name + "2", data={"cart": 1}).token
+    token = token_of(send(site, f"POST /login?name={name}", other))
+    assert client.check(token).data == {"before": True, "after": True}
 
 
 def test_a_second_action_goes_on_from_the_first(site, client, name):

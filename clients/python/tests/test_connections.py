@@ -112,6 +112,12 @@ def test_a_strange_reply_is_unavailable_and_not_logged_out(connect, reply):
         connect(peer.url).check("token")
 
 
+@pytest.mark.parametrize("body", [b"<h1>Welcome</h1>", b"", b"[]"])
+def test_a_200_that_is_no_json_object_is_no_success(connect, body):
+    with scripted((200, body)) as peer, pytest.raises(Unavailable):
+        connect(peer.url).count_attempt(name="alice")
+
+
 def test_a_dead_or_silent_server_is_unavailable(connect, server):
     with pytest.raises(Unavailable) as fault:
         connect(f"http://127.0.0.1:{free_port()}").check("the-token")

@@ -8,6 +8,8 @@ from django.test import Client as Browser
 from django.test import override_settings
 from support import COOKIE, send, wait_until
 
+from handstamp import Client, Unavailable
+
 OURS = ["handstamp.django.SessionMiddleware", *settings.MIDDLEWARE[1:]]
 GATED = [*OURS, "django.contrib.auth.middleware.LoginRequiredMiddleware"]
 
@@ -107,6 +109,34 @@ def test_a_bad_api_key_leaves_the_cookie(user, middleware, status):
             for response in browser.get("/me"), browser.post("/logout"):
                 assert (response.status_code, response.cookies) == (status, {})
         assert who(browser) == user.username
+
+
+@pytest.mark.parametrize("path", ["/login", "/async-login"])
+@pytest.mark.parametrize(("middleware", "status"), [(settings.MIDDLEWARE, 500), (OURS, 503)])
+def test_a_fault_in_the_login_leaves_the_guest(user, client, monkeypatch, middleware, status, path):
+    def fail(*_, **__):
+        raise Unavailable("the store is away")
+
+    monkeypatch.setattr(Client, "login", fail)
+    with override_settings(MIDDLEWARE=middleware):
+        browser = Browser(raise_request_exception=False)
+        token = browser.post("/data", {"cart": "tea"}).cookies["sessionid"].value
+        assert log_in(user, browser, path, status).last.cookies == {}
+    assert client.check(token).data == {"cart": "tea"}
+
+
+@pytest.mark.parametrize("sliding", [False, True])
+@pytest.mark.parametrize("middleware", [settings.MIDDLEWARE, OURS])
+def test_a_request_from_before_the_login_leaves_the_cookie(user, middleware, sliding):
+    with override_settings(MIDDLEWARE=middleware, SESSION_SAVE_EVERY_REQUEST=sliding):
+        browser, late = Browser(), Browser()
+        late.cookies["sessionid"] = browser.post("/data", {"a": "b"}).cookies["sessionid"].value
+        log_in(user, browser)
+        responses = late.get("/me"), late.get("/plain"), late.post("/data", {"a": "c"})
+        read = 400 if sliding and middleware != OURS else 200
+        assert [response.status_code for response in responses] == [read, read, 400]
+        assert [response.cookies for response in responses] == [{}] * 3
+        assert who(log_in(user, late)) == user.username
 
 
 @override_settings(MIDDLEWARE=OURS)

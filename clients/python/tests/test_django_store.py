@@ -1,13 +1,15 @@
 """Races and expiry, with a store for each request."""
 
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.contrib.auth import SESSION_KEY
 from django.contrib.sessions.backends.base import UpdateError
+from django.contrib.sessions.exceptions import SessionInterrupted
 from django.core.exceptions import ImproperlyConfigured
 from django.test import override_settings
-from support import in_parallel
+from support import in_parallel, wait_until
 
 from handstamp.django import SessionStore
 
@@ -71,6 +73,44 @@ def test_clearing_the_data_logs_out_everywhere(key, client, name):
     store["note"] = "bye"
     store.save()
     assert (client.sessions(name), client.check(store.session_key).data) == ([], {"note": "bye"})
+
+
+def test_removing_the_login_leaves_the_guest_only_what_was_just_set(key, client, name):
+    store = SessionStore(key)
+    del store[SESSION_KEY]
+    store["cart"].append(2)
+    store["old"] = 1
+    store.update({"note": "bye"})
+    store.save()
+    assert client.sessions(name) == []
+    assert client.check(store.session_key).data == {"old": 1, "note": "bye"}
+
+
+def test_a_guests_new_key_is_in_force_once_it_is_saved(client):
+    old = client.start_guest().token
+    store = SessionStore(old)
+    store.cycle_key()
+    store["trusted"] = True
+    store.save()
+    assert not SessionStore().exists(old)
+    assert client.check(store.session_key).data == {"trusted": True}
+
+
+@override_settings(SESSION_COOKIE_AGE=3600)
+def test_a_rotated_token_gets_a_guest_once_no_request_can_be_late(key, client):
+    client.rotate(key)
+    store = SessionStore(key)
+    store["a"] = 1
+
+    def saved():
+        with suppress(SessionInterrupted):
+            store.save()
+        return store.session_key
+
+    assert not saved()
+    wait_until(saved)
+    session = client.check(store.session_key)
+    assert (session.user_id, session.data, session.idle_timeout) == (None, {"a": 1}, HOUR)
 
 
 def test_a_user_id_in_a_guests_data_is_no_login(client, name):

@@ -1,4 +1,4 @@
-"""The HTTP API, a function a call. Both clients' methods are made of these."""
+"""An application's calls, a function each. Both clients' methods are made of these."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Unpack
@@ -173,12 +173,13 @@ def events(*, after: str | None = None, limit: int | None = None) -> Call[EventP
 
 
 def event_stream(after: str | None) -> Call[None]:
-    return Call("GET", "/v1/events/stream" + query({"after": after}), _nothing, repeatable=True)
+    target = "/v1/events/stream" + query({"after": after})
+    return Call("GET", target, _nothing, repeatable=True, plain=True)
 
 
 def ready() -> Call[None]:
     """Raises `Unavailable` unless the server and its store answer."""
-    return Call("GET", "/readyz", _nothing, repeatable=True)
+    return Call("GET", "/readyz", _nothing, repeatable=True, plain=True)
 
 
 def _user(user_id: UserId, *rest: str) -> str:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from ._changes import Snapshot
 from ._client import AsyncClient
-from ._wire import address, given, id_text
+from ._wire import address, given, id_text, several
 from .errors import HandstampError, NoSession
 from .values import Json, LoginOptions, Session, UserId, Visited
 
@@ -106,11 +106,16 @@ class Visit:
         Gives the token, for clients that send it as a bearer token.
         """
         async with self._turn:
-            if self.session:
-                await self._save()
-            # What is not stored yet goes with the login, which spares starting a guest for it.
-            data = {**Snapshot(self.data).since(self._stored).set, **(options.get("data") or {})}
-            login = {**given(**options), "user_id": id_text(user_id), "data": data}
+            self._raise_failure()
+            await self._log_out_if_cleared()
+            # What is not stored yet goes with the login, so that it belongs to the new session.
+            changes = Snapshot(self.data).since(self._stored)
+            login = {
+                **given(**options),
+                "user_id": id_text(user_id),
+                "data": {**changes.set, **(options.get("data") or {})},
+                "remove": [*changes.remove, *several(options.get("remove") or (), "remove")],
+            }
             await self._ask({"login": login})
             self._adopt_data()
             return str(self._found.token)
@@ -119,7 +124,7 @@ class Visit:
         """Ends the session on every instance, and clears the cookie."""
         async with self._turn:
             self._raise_failure()
-            await self._ask({"logout": {}})
+            await self._log_out()
             self._adopt_data()
 
     async def rotate(self, *, reauthenticated: bool = False) -> str:
@@ -136,10 +141,7 @@ class Visit:
                 await self._save()
 
     async def _save(self) -> None:
-        if self.data.cleared and self._found.session:
-            await self._ask({"logout": {}})
-            self._stored = Snapshot({})
-        self.data.cleared = False
+        await self._log_out_if_cleared()
         now = Snapshot(self.data)
         if not (changes := now.since(self._stored)):
             return
@@ -150,6 +152,17 @@ class Visit:
         else:
             await self._ask({"write": {"set": changes.set}})
         self._stored = now
+
+    async def _log_out_if_cleared(self) -> None:
+        if self.data.cleared and self._found.session:
+            await self._log_out()
+        self.data.cleared = False
+
+    async def _log_out(self) -> None:
+        await self._ask({"logout": {}})
+        self._stored = Snapshot({})
+        # The server would take the ended token for a late request's, and start no guest.
+        self._headers = [header for header in self._headers if header[0] not in _CREDENTIALS]
 
     async def _ask(self, action: Json | None) -> None:
         peer = address(self._peer) if action else None

@@ -31,12 +31,14 @@ class Call(Generic[T]):
     repeatable: bool = False
     #: Seconds to allow if the client's timeout is less.
     min_timeout: float = 0
+    #: Whether success comes as plain text, which is not read.
+    plain: bool = False
 
     def outcome(self, status: int, body: bytes | bytearray, retry_after: int) -> T:
         try:
-            text = body.decode()
-            reply = json.loads(text) if text.startswith("{") else {"text": text}
-            if 200 <= status < 300:
+            succeeded = 200 <= status < 300
+            reply = {} if succeeded and self.plain else _object(body)
+            if succeeded:
                 return self.read(reply)
             error = _ERRORS.get(reply["code"], Unavailable)
             problem = {**reply, "retry_after": retry_after} if retry_after else reply
@@ -44,6 +46,13 @@ class Call(Generic[T]):
         except (ValueError, LookupError, TypeError):
             # A proxy's error page, say. It is not quoted, since it may echo the request's headers.
             raise Unavailable(f"the reply, with status {status}, is not handstamp's") from None
+
+
+def _object(body: bytes | bytearray) -> Json:
+    reply = json.loads(body.decode())
+    if not isinstance(reply, dict):
+        raise TypeError("not a JSON object")
+    return reply
 
 
 def dump(value: object) -> bytes:

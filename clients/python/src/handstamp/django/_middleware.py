@@ -1,8 +1,10 @@
-"""What a session engine cannot do alone: answer 503, and see who is logging in."""
+"""What a session engine cannot do alone: answer 503, see who is logging in, and skip a save."""
 
+from django.conf import settings
 from django.contrib.sessions import middleware
 from django.core.exceptions import ImproperlyConfigured
 from django.http import HttpRequest, HttpResponse
+from django.utils.cache import patch_vary_headers
 
 from .._refusal import refusal
 from ..errors import HandstampError
@@ -27,9 +29,21 @@ class SessionMiddleware(middleware.SessionMiddleware):
             # What other middleware raises is a 500 by the time that it gets here.
             return _response(failure) if response.status_code == 500 else response
         try:
+            if _is_late_read(request.session):
+                patch_vary_headers(response, ["Cookie"])
+                return response
             return super().process_response(request, response)
         except HandstampError as error:
             return _response(error)
+
+
+def _is_late_read(session: object) -> bool:
+    if not isinstance(session, SessionStore) or session.modified:
+        return False
+    if settings.SESSION_SAVE_EVERY_REQUEST and session.session_key:
+        # Loads, as the save is about to.
+        session.keys()
+    return bool(session.retired)
 
 
 def _response(error: HandstampError) -> HttpResponse:

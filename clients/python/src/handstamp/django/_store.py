@@ -8,12 +8,14 @@ from asgiref.sync import sync_to_async
 from django.conf import settings
 from django.contrib.auth import BACKEND_SESSION_KEY, HASH_SESSION_KEY, SESSION_KEY
 from django.contrib.sessions.backends.base import CreateError, SessionBase, UpdateError
+from django.contrib.sessions.exceptions import SessionInterrupted
 from django.core.exceptions import PermissionDenied
 
 from .._changes import Snapshot
 from .._wire import address
 from ..errors import Banned, HandstampError, LimitReached, NoSession
 from ..values import Json, LoginOptions, Session
+from ._guest import RETIRED, start_guest
 from ._settings import client, login_options
 
 _AUTH_KEYS = (SESSION_KEY, BACKEND_SESSION_KEY, HASH_SESSION_KEY)
@@ -42,9 +44,18 @@ class SessionStore(SessionBase):
         self.meta: Json = {}
         #: The last error that reached Django, which may have made a 500 of it.
         self.failure: HandstampError | None = None
+        #: The request's token, if it has ended in a way that may have left the browser a newer one.
+        self.retired: str | None = None
         self._found: Session | None = None
         self._stored = _EMPTY
+        self._assigned: set[str] = set()
         self._logging_in = False
+        self._rotation_due = False
+
+    @property
+    def session_key(self) -> str | None:
+        self._rotate_if_due()
+        return self._session_key
 
     def __setitem__(self, key: str, value: Any) -> None:
         """`auth.login` sets the user's id, then the hash, and only then tells anyone.
@@ -53,18 +64,29 @@ class SessionStore(SessionBase):
         `last_login` and the site's own receivers.
         """
         super().__setitem__(key, value)
+        self._assigned.add(key)
         if key == SESSION_KEY:
             self._logging_in = True
         elif key == HASH_SESSION_KEY and self._logging_in:
             self._start()
 
+    # Django's own signature, which its stubs take for a mapping's.
+    def update(self, dict_: Any) -> None:  # type: ignore[override]
+        values = dict(dict_)
+        super().update(values)
+        self._assigned.update(values)
+
+    def is_empty(self) -> bool:
+        """Django clears the cookie of an empty session, even if the browser has a newer one."""
+        return not self.retired and super().is_empty()
+
     def load(self) -> Json:
         try:
             with self._noting_failure():
                 session = client().check(self.session_key or "")
-        except NoSession:
+        except NoSession as ended:
             # Also what was loaded earlier, which the next save would otherwise bring back.
-            self._forget()
+            self._forget(ended)
             return {}
         # A login that handstamp does not know of could not be kicked.
         if str(session.data.get(SESSION_KEY)) != session.user_id:
@@ -74,6 +96,7 @@ class SessionStore(SessionBase):
         return session.data
 
     def exists(self, session_key: str | None) -> bool:
+        self._rotate_if_due()
         try:
             with self._noting_failure():
                 client().check(session_key or "", passive=True)
@@ -94,24 +117,28 @@ class SessionStore(SessionBase):
     def save(self, must_create: bool = False) -> None:
         if must_create and self.session_key and self.exists(self.session_key):
             raise CreateError
+        if SESSION_KEY not in self._session:
+            self._rotate_if_due()
         now = Snapshot(self._session)
         changes = now.since(self._stored)
         if self.get_expiry_age() <= 0:
             self.delete()
-        elif not self.session_key or SESSION_KEY in changes.set:
+        elif not self._session_key or SESSION_KEY in changes.set:
             self._start()
         # With sliding expiry, loading was all the renewal that it takes.
         elif changes or not settings.SESSION_SAVE_EVERY_REQUEST:
             try:
                 with self._noting_failure():
-                    self._update(self.session_key, now)
+                    self._update(self._session_key, now)
             except NoSession as error:
                 raise UpdateError from error
 
     def delete(self, session_key: str | None = None) -> None:
-        if key := session_key or self.session_key:
+        if key := session_key or self._session_key:
             with self._noting_failure():
                 client().logout(key)
+        if key == self._session_key:
+            self._rotation_due = False
 
     def clear(self) -> None:
         # Loads first, to know which keys to remove.
@@ -121,18 +148,19 @@ class SessionStore(SessionBase):
     def flush(self) -> None:
         self.delete()
         self._forget()
+        self.retired = None
         self.accessed = self.modified = True
 
     def cycle_key(self) -> None:
-        """Rotates the token. Without a session there is none to fixate, so none is started."""
-        self._session  # noqa: B018 (loads, which drops a dead key)
-        self.modified = True
-        if self.session_key:
-            try:
-                with self._noting_failure():
-                    self._session_key = client().rotate(self.session_key).token
-            except NoSession:
-                self._forget()
+        """Rotates the token. Without a session there is none to fixate, so none is started.
+
+        `auth.login` begins with this, and a login that fails must leave the old token alive.
+        So a guest's rotation waits until the key is read or saved, and a login takes its place.
+        """
+        logged_in = SESSION_KEY in self._session
+        self.modified = self._rotation_due = True
+        if logged_in:
+            self._rotate_if_due()
 
     @classmethod
     def clear_expired(cls) -> None:
@@ -141,11 +169,23 @@ class SessionStore(SessionBase):
     async def aset(self, key: str, value: Any) -> None:
         await sync_to_async(self.__setitem__)(key, value)
 
+    async def aupdate(self, dict_: Any) -> None:
+        await sync_to_async(self.update)(dict_)
+
     async def aflush(self) -> None:
         await sync_to_async(self.flush)()
 
     async def acycle_key(self) -> None:
         await sync_to_async(self.cycle_key)()
+
+    def _rotate_if_due(self) -> None:
+        if self._rotation_due and self._session_key:
+            try:
+                with self._noting_failure():
+                    self._session_key = client().rotate(self._session_key).token
+            except NoSession as ended:
+                self._forget(ended)
+        self._rotation_due = False
 
     def _start(self) -> None:
         """Logs in, or starts a guest. The server brings along the rest of a session that lives."""
@@ -156,7 +196,7 @@ class SessionStore(SessionBase):
         options: LoginOptions = {
             "data": {**changes.set, **{key: data[key] for key in _AUTH_KEYS if key in data}},
             "remove": changes.remove,
-            "previous_token": self.session_key,
+            "previous_token": self._session_key,
             "idle_timeout": age,
             "lifetime": _LONGEST if self._slides() else age,
             "ip": address(self.meta.get("REMOTE_ADDR")),
@@ -167,13 +207,18 @@ class SessionStore(SessionBase):
                 if SESSION_KEY in data:
                     issued = client().login(data[SESSION_KEY], **login_options() | options)
                 else:
-                    issued = client().start_guest(**options)
+                    issued = start_guest(options, self.retired)
+        except NoSession as error:
+            raise SessionInterrupted("The request's session has just been replaced.") from error
         except HandstampError as error:
             self._undo_login()
             if isinstance(error, Banned | LimitReached):
                 raise LoginRefused(error) from error
+            # The response will carry no cookie, whoever reads the key on its way.
+            self._rotation_due = False
             raise
         self._session_key, self._found = issued.token, issued.session
+        self.retired, self._rotation_due = None, False
         # Keeps the objects that the view may still hold and change.
         kept = {key: data.get(key, value) for key, value in issued.session.data.items()}
         self._session_cache, self._stored = kept, Snapshot(kept)
@@ -200,7 +245,11 @@ class SessionStore(SessionBase):
         if SESSION_KEY in changes.remove:
             # Django no longer sees a user here, so nobody else may.
             client().logout(token)
-            self._session_key, self._stored = None, _EMPTY
+            # The rest was that user's, and the next login on this browser would inherit it.
+            fresh = self._assigned.difference(_AUTH_KEYS)
+            kept = {key: value for key, value in self._session.items() if key in fresh}
+            self._forget()
+            self._session_cache = kept
             self._start()
             return
         if retimed or not (foreign or settings.SESSION_SAVE_EVERY_REQUEST):
@@ -214,7 +263,9 @@ class SessionStore(SessionBase):
         is_date = isinstance(self.get(_EXPIRY_KEY), str)
         return bool(settings.SESSION_SAVE_EVERY_REQUEST) and not is_date
 
-    def _forget(self) -> None:
+    def _forget(self, ended: NoSession | None = None) -> None:
+        if ended and ended.reason in RETIRED:
+            self.retired = self._session_key
         self._session_key, self._found = None, None
         self._session_cache, self._stored = {}, _EMPTY
 
