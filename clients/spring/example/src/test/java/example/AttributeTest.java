@@ -41,6 +41,13 @@ class AttributeTest {
   }
 
   @Test
+  void attributeThatHoldsATokenIsStoredAsItIs() {
+    String token = new Browser().openForm(Site.A).token();
+    browser.post(Site.A, "/notes/a", "text=" + token);
+    assertThat(browser.get(Site.B, "/notes/a").body()).startsWith("hs1_").isEqualTo(token);
+  }
+
+  @Test
   void newSessionsIdIsTheOneThatLaterRequestsSee() {
     Browser guest = new Browser();
     String first = Probe.run(guest, Site.A, it -> it.getSession().getId()).body();

@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
+import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** Keeps the session cookie and the form's CSRF token, and follows no redirect. */
@@ -23,7 +25,11 @@ final class Browser {
   private volatile String token;
   private String csrf = "";
 
-  record Reply(int status, String body, String location, List<String> cookies) {
+  record Reply(int status, String body, String location, HttpHeaders headers) {
+    List<String> cookies() {
+      return headers.allValues("Set-Cookie");
+    }
+
     boolean isOk() {
       return status == 200;
     }
@@ -42,6 +48,12 @@ final class Browser {
     Browser browser = new Browser().openForm(Site.A);
     assertThat(browser.login(Site.A, user).location()).endsWith("/me");
     return browser.openForm(Site.A);
+  }
+
+  /** Sends the cookies of all these, until it is given one. */
+  static Browser withCookiesOf(Browser... others) {
+    return new Browser(
+        String.join("; __Host-session=", Stream.of(others).map(Browser::token).toList()));
   }
 
   String token() {
@@ -102,6 +114,6 @@ final class Browser {
     List<String> cookies = response.headers().allValues("Set-Cookie");
     cookies.forEach(cookie -> COOKIE.matcher(cookie).results().forEach(it -> token = it.group(1)));
     String location = response.headers().firstValue("Location").orElse("");
-    return new Reply(response.statusCode(), response.body(), location, cookies);
+    return new Reply(response.statusCode(), response.body(), location, response.headers());
   }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import handstamp.spring.api.SessionInfo;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
@@ -49,14 +50,21 @@ class LoginTest {
   }
 
   @Test
-  void logoutThatKeepsTheHttpSessionStillEndsTheLoginForOtherServices() {
+  void logoutThatKeepsTheHttpSessionEndsTheLoginAndLeavesTheGuestNoneOfItsData() {
     Browser browser = Browser.of(user);
-    browser.post(Site.A, "/notes/a", "text=kept");
-    Probe.with(browser, it -> it.getSession().removeAttribute("SPRING_SECURITY_CONTEXT"));
+    browser.post(Site.A, "/notes/a", "text=private");
+    Probe.with(
+        browser,
+        request -> {
+          request.getSession().getAttribute("note.a");
+          request.getSession().setAttribute("note.b", "bye");
+          request.getSession().removeAttribute("SPRING_SECURITY_CONTEXT");
+        });
     assertThat(Site.handstamp().sessions(user)).isEmpty();
+    Browser.Reply names =
+        Probe.run(browser, Site.B, it -> Collections.list(it.getSession().getAttributeNames()));
+    assertThat(names.body()).isEqualTo("[note.b]");
     assertThat(browser.user(Site.B)).isNull();
-    assertThat(Probe.run(browser, Site.B, it -> it.getSession().getAttribute("note.a")).body())
-        .isEqualTo("kept");
   }
 
   @Test

@@ -1,6 +1,7 @@
 package example;
 
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.security.Principal;
 import java.util.Map;
 import java.util.UUID;
@@ -57,6 +58,14 @@ class Probe {
       request.getSession().setAttribute("later", "yes");
       return "done";
     };
+  }
+
+  @GetMapping("/open/cached")
+  String cached(HttpServletRequest request, HttpServletResponse response) {
+    request.getSession().getId();
+    response.setHeader("Cache-Control", "max-age=60");
+    response.setHeader("Vary", "Accept");
+    return "done";
   }
 
   @GetMapping("/open/flash")

@@ -41,6 +41,11 @@ public final class Api {
     return new Issued(transport.send(Method.POST, "/v1/sessions", null, login));
   }
 
+  /** Applies the server's cookie rules to a request, with its {@code action} if it has one. */
+  public Visited visit(ObjectNode request) {
+    return new Visited(transport.send(Method.POST, "/v1/visit", null, request));
+  }
+
   /** Checks and renews. */
   public SessionInfo check(String token) {
     return new SessionInfo(transport.send(Method.GET, SESSION, token, null));
@@ -139,7 +144,7 @@ public final class Api {
   public static final class Issued {
     private final JsonNode json;
 
-    private Issued(JsonNode json) {
+    Issued(JsonNode json) {
       this.json = json;
     }
 

@@ -61,25 +61,37 @@ final class Containers {
     } else if (value instanceof SortedSet<?> set) {
       order = set.comparator();
     }
+    boolean knownOrder = order == null || order == String.CASE_INSENSITIVE_ORDER;
+    String suffix = order == null ? "" : IGNORING_CASE;
     if (EMPTY.containsKey(type.getName())) {
-      if (order != null && order != String.CASE_INSENSITIVE_ORDER) {
+      if (!knownOrder) {
         throw new IllegalArgumentException(
             "a " + type.getName() + " with a comparator has no JSON form: store a list or a map");
       }
-      return type.getName() + (order == null ? "" : IGNORING_CASE);
+      return type.getName() + suffix;
     }
-    // Nobody can cast to the hidden classes behind List.of and the like, so any will do for them.
+    // Nobody can cast to the hidden classes behind List.of and the like, only to their interfaces.
     boolean hidden = Fields.isJdk(type) && !Modifier.isPublic(type.getModifiers());
     if (!hidden && type != HashMap.class && type != HashSet.class) {
       return null;
     }
     if (value instanceof Map) {
-      return MAP;
+      return value instanceof SortedMap && knownOrder ? TreeMap.class.getName() + suffix : MAP;
     }
     if (value instanceof Set) {
-      return SET;
+      return value instanceof SortedSet && knownOrder ? TreeSet.class.getName() + suffix : SET;
     }
     return value instanceof Collection ? LIST : null;
+  }
+
+  /** Refuses a container that could not be put back where it came from. */
+  static void requireFit(String name, Class<?> declared) {
+    Object rebuilt = empty(name);
+    if (!declared.isInstance(rebuilt)) {
+      throw new IllegalArgumentException(
+          "this %s would be read back as a %s: declare it as a Set, List, Collection or Map"
+              .formatted(declared.getName(), rebuilt.getClass().getName()));
+    }
   }
 
   /** Null if no container has this name. */

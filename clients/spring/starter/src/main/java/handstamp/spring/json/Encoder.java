@@ -66,6 +66,7 @@ public final class Encoder {
     if (container == null) {
       return object(value, type, depth);
     }
+    Containers.requireFit(container, declared);
     JsonNode content = content(value, depth);
     boolean plain = container.equals(content.isArray() ? Containers.LIST : Containers.MAP);
     return plain ? content : tagged(container).set(VALUE, content);

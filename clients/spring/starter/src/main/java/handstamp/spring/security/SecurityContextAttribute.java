@@ -13,6 +13,7 @@ import org.springframework.security.core.AuthenticationException;
 import org.springframework.security.core.context.SecurityContext;
 import org.springframework.security.web.authentication.session.SessionAuthenticationException;
 import org.springframework.security.web.context.HttpSessionSecurityContextRepository;
+import org.springframework.security.web.savedrequest.SavedRequest;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -36,8 +37,27 @@ public final class SecurityContextAttribute implements LoginAttribute {
 
   @Override
   public String userId(Object value) {
-    Authentication login = value instanceof SecurityContext it ? it.getAuthentication() : null;
+    Authentication login = loginIn(value);
     return TRUST.isAuthenticated(login) ? login.getName() : null;
+  }
+
+  @Override
+  public boolean fits(Object value, String userId) {
+    Authentication login = loginIn(value);
+    if (TRUST.isAuthenticated(login)) {
+      return userId != null && userId.equals(login.getName());
+    }
+    // Half a login, as before a second factor, may stay. But hasRole would believe its authorities.
+    return login == null || login.getAuthorities().isEmpty();
+  }
+
+  @Override
+  public boolean isSavedRequest(Object value) {
+    return value instanceof SavedRequest;
+  }
+
+  private static Authentication loginIn(Object value) {
+    return value instanceof SecurityContext context ? context.getAuthentication() : null;
   }
 
   @Override

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import handstamp.spring.api.Api;
+import handstamp.spring.api.SessionInfo;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -13,6 +14,7 @@ import java.util.Objects;
 import java.util.Set;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.springframework.util.Assert;
 
 /** A session's attributes: decoded when first read, and sent only if they changed. */
 final class Attributes {
@@ -21,11 +23,15 @@ final class Attributes {
   private final Backend backend;
   private final Map<String, Object> values = new HashMap<>();
   private final Set<String> touched = new HashSet<>();
-  private JsonNode stored;
+  private JsonNode stored = MissingNode.getInstance();
+  private String userId;
 
-  Attributes(Backend backend, JsonNode stored) {
+  /** The session is null if the server does not have it yet. */
+  Attributes(Backend backend, SessionInfo session) {
     this.backend = backend;
-    this.stored = stored;
+    if (session != null) {
+      saved(session);
+    }
   }
 
   Object get(String name) {
@@ -55,6 +61,10 @@ final class Attributes {
     touched.add(name);
   }
 
+  void remove(String name) {
+    set(name, null);
+  }
+
   /** A write's {@code set} and {@code remove}. Empty if nothing differs from what is stored. */
   ObjectNode change() {
     ObjectNode change = Api.object();
@@ -75,33 +85,38 @@ final class Attributes {
 
   JsonNode encode(String name, Object value) {
     try {
-      return Tokens.removeFrom(backend.encoder().encode(backend.loginAttribute().storable(value)));
+      JsonNode json = backend.encoder().encode(backend.loginAttribute().storable(value));
+      return backend.loginAttribute().isSavedRequest(value) ? Tokens.removeFrom(json) : json;
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException("session attribute " + name + ": " + e.getMessage(), e);
     }
   }
 
   /** The server now has this. What was read before and is no longer there is forgotten. */
-  void saved(JsonNode data) {
-    stored = data;
+  void saved(SessionInfo session) {
+    stored = session.data();
+    userId = session.userId();
     touched.clear();
-    values.keySet().removeIf(name -> !data.has(name));
+    values.keySet().removeIf(name -> !stored.has(name));
     values.values().removeIf(Objects::isNull);
   }
 
-  /** The server now has nothing, so all that remains must be sent again. */
-  void unsaved() {
-    for (String name : names()) {
-      get(name);
-      touched.add(name);
-    }
+  /** The session has ended, and its data with it. What is yet to be saved remains. */
+  void forgetStored() {
+    values.keySet().retainAll(touched);
     stored = MissingNode.getInstance();
   }
 
   /** To throw would lock the user out: setting, removing and logging out all read first. */
   private Object decode(String name) {
     try {
-      return backend.decoder().decode(stored.get(name));
+      Object value = backend.decoder().decode(stored.get(name));
+      LoginAttribute login = backend.loginAttribute();
+      // Kicks and bans go by the session's user, so a login of anyone else would escape them.
+      Assert.state(
+          !login.isNamed(name) || login.fits(value, userId),
+          "it holds a login that is not of the session's user");
+      return value;
     } catch (RuntimeException e) {
       String message = "session attribute " + name + " reads as null: " + e.getMessage();
       LOG.error(message.replaceAll("\\p{Cntrl}", "?"));

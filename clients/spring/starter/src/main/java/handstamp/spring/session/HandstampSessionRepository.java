@@ -65,7 +65,7 @@ public final class HandstampSessionRepository
     session.setCreationTime(info.createdAt());
     session.setLastAccessedTime(info.lastSeenAt());
     session.setMaxInactiveInterval(info.idleTimeout());
-    Attributes attributes = new Attributes(backend, info.data());
+    Attributes attributes = new Attributes(backend, info);
     attributes.names().forEach(name -> session.setAttribute(name, attributes.get(name)));
     session.setAttribute(PRINCIPAL_NAME_INDEX_NAME, info.userId());
     return session;

@@ -12,6 +12,16 @@ public interface LoginAttribute {
     return null;
   }
 
+  /** Whether this stored value may count in a session of this user, who is null for a guest. */
+  default boolean fits(Object value, String userId) {
+    return true;
+  }
+
+  /** Whether this value, of any attribute, is a copy of a request, and so holds its cookies. */
+  default boolean isSavedRequest(Object value) {
+    return false;
+  }
+
   /** Undoes the framework's half of a failed login, and returns what to throw at it. */
   default RuntimeException failed(Object value, RuntimeException error) {
     return error;

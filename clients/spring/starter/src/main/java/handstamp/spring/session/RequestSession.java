@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.springframework.session.Session;
 
 /** The session behind one request's HttpSession. Logins go at once; the rest waits for save. */
@@ -28,6 +29,9 @@ final class RequestSession implements Session {
 
   /** Stands in from changeSessionId to the rotation, which a login makes needless. */
   private String interimId;
+
+  /** Set once the server has refused a guest: the session then lasts for this request only. */
+  private String unstoredId;
 
   /** A write that failed may have taken effect, so it is never sent again. */
   private RuntimeException failure;
@@ -46,6 +50,8 @@ final class RequestSession implements Session {
 
   /** The data joins whatever else has changed. */
   void login(Login login, ObjectNode data) {
+    // A stored login that did not count must not come along, and count under the new user.
+    loginNames().filter(name -> attributes.get(name) == null).forEach(attributes::remove);
     ObjectNode change = attributes.change();
     change.withObjectProperty("set").setAll(data);
     try {
@@ -72,7 +78,7 @@ final class RequestSession implements Session {
         }
       }
       if (isNew()) {
-        start(Api.object(), attributes.change());
+        startGuest();
       } else {
         update();
       }
@@ -93,27 +99,51 @@ final class RequestSession implements Session {
   }
 
   private Attributes storedAttributes() {
-    return new Attributes(backend, isNew() ? Api.object() : handle.info().data());
+    return new Attributes(backend, handle.info());
+  }
+
+  private Stream<String> loginNames() {
+    return attributes.names().stream().filter(backend.loginAttribute()::isNamed);
+  }
+
+  private void startGuest() {
+    if (unstoredId != null) {
+      return;
+    }
+    if (handle.startGuest(attributes.change(), wantedIdleTimeout())) {
+      started();
+    } else {
+      unstoredId = UUID.randomUUID().toString();
+    }
   }
 
   private void start(ObjectNode login, ObjectNode change) {
     login.set("data", change.get("set"));
     login.set("remove", change.get("remove"));
     Limit wanted = limit.get();
-    if (wanted != null && login.has("user_id") && !login.has("limit")) {
+    if (wanted != null && !login.has("limit")) {
       login.set("limit", wanted.toJson());
     }
-    handle.start(login, newIdleTimeout == null ? backend.idleTimeout() : newIdleTimeout);
-    attributes.saved(handle.info().data());
+    handle.start(login, wantedIdleTimeout());
+    started();
+  }
+
+  private void started() {
+    attributes.saved(handle.info());
     newIdleTimeout = null;
     interimId = null;
+    unstoredId = null;
+  }
+
+  private Duration wantedIdleTimeout() {
+    return newIdleTimeout == null ? backend.idleTimeout() : newIdleTimeout;
   }
 
   private void update() {
     ObjectNode change = attributes.change();
     if (!change.isEmpty()) {
       handle.write(change);
-      attributes.saved(handle.info().data());
+      attributes.saved(handle.info());
     }
     if (newIdleTimeout != null && !newIdleTimeout.equals(handle.info().idleTimeout())) {
       handle.setIdleTimeout(newIdleTimeout);
@@ -135,7 +165,10 @@ final class RequestSession implements Session {
     if (isNew()) {
       save();
     }
-    return interimId == null ? SessionId.of(handle.info()).toString() : interimId;
+    if (interimId != null) {
+      return interimId;
+    }
+    return isNew() ? unstoredId : SessionId.of(handle.info()).toString();
   }
 
   @Override
@@ -187,12 +220,10 @@ final class RequestSession implements Session {
       return;
     }
     if (userId == null) {
-      // Other services would otherwise go on accepting the token. The attributes go to a guest.
+      // Other services would otherwise go on accepting the token.
       handle.logout();
-      attributes.unsaved();
-      attributes.names().stream()
-          .filter(backend.loginAttribute()::isNamed)
-          .forEach(name -> attributes.set(name, null));
+      attributes.forgetStored();
+      loginNames().forEach(attributes::remove);
     } else {
       login(Login.of(userId), data);
     }
@@ -226,7 +257,9 @@ final class RequestSession implements Session {
     if (isNew()) {
       save();
     }
-    return handle.info().idleTimeout();
+    return isNew()
+        ? Objects.requireNonNullElse(backend.idleTimeout(), Duration.ZERO)
+        : handle.info().idleTimeout();
   }
 
   @Override

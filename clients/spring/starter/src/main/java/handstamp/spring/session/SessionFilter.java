@@ -58,7 +58,7 @@ public final class SessionFilter implements Filter {
       visit.dropFailedWrite();
     }
     try {
-      visit.filter().doFilter(request, response, chain);
+      visit.filter().doFilter(request, visit.browser().guard(httpResponse), chain);
     } catch (ServletException | RuntimeException e) {
       HandstampException error = among(e);
       if (error == null || !STATUS.containsKey(error.code()) || response.isCommitted()) {

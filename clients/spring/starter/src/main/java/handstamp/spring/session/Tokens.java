@@ -10,13 +10,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Finds tokens in a request's cookies, and keeps them out of what is stored. */
+/** Finds tokens in a request's cookies, and keeps them out of a request that is stored. */
 final class Tokens {
   /** Only enough of a token's form to find one in text, and to be safe in a header. */
   private static final Pattern TOKEN = Pattern.compile("hs1_[\\w-]{70}");
-
-  /** A browser sends several if they differ in path or domain. Each costs a call. */
-  private static final int MOST_TRIED = 4;
 
   private Tokens() {}
 
@@ -27,15 +24,13 @@ final class Tokens {
     }
     List<String> tokens = new ArrayList<>(1);
     for (Cookie cookie : cookies) {
-      boolean wanted = cookieName.equals(cookie.getName()) && tokens.size() < MOST_TRIED;
-      if (wanted && TOKEN.matcher(cookie.getValue()).matches()) {
+      if (cookieName.equals(cookie.getName()) && TOKEN.matcher(cookie.getValue()).matches()) {
         tokens.add(cookie.getValue());
       }
     }
     return tokens;
   }
 
-  /** Spring Security saves whole requests in the session, with their cookies. */
   static JsonNode removeFrom(JsonNode json) {
     if (json instanceof ObjectNode object) {
       object.properties().forEach(entry -> entry.setValue(removeFrom(entry.getValue())));

@@ -89,7 +89,7 @@ public final class Visit {
       throw fault;
     }
     if (requestedIds == null) {
-      Handle handle = firstLive();
+      Handle handle = find();
       if (handle != null) {
         requested = new RequestSession(backend, handle, () -> limit);
         current = requested;
@@ -102,22 +102,22 @@ public final class Visit {
     return requestedIds;
   }
 
-  private Handle firstLive() {
-    Handle handle = new Handle(backend, browser);
-    for (String token : browser.tokens()) {
-      try {
-        handle.check(token);
-        ending = null;
-        return handle;
-      } catch (HandstampException e) {
-        if (!e.is(HandstampException.NO_SESSION)) {
-          fault = e;
-          throw e;
-        }
-        ending = e;
-      }
+  private Handle find() {
+    if (browser.tokens().isEmpty()) {
+      return null;
     }
-    return null;
+    Handle handle = new Handle(backend, browser);
+    try {
+      handle.check();
+      return handle;
+    } catch (HandstampException e) {
+      if (!e.is(HandstampException.NO_SESSION)) {
+        fault = e;
+        throw e;
+      }
+      ending = e;
+      return null;
+    }
   }
 
   private final class Repository implements SessionRepository<RequestSession> {

@@ -12,14 +12,18 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.Date;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
@@ -47,6 +51,10 @@ class JsonTest {
   }
 
   record Line(String item, long count, Size size, Object extra, Set<LocalDate> days) {}
+
+  record Sorted(SortedSet<String> set, SortedMap<String, Integer> map) {}
+
+  record Sizes(Set<Size> any, EnumSet<Size> exact) {}
 
   /** As applications write them: no default constructor, no setters, nothing for Jackson. */
   static final class Customer extends User {
@@ -113,6 +121,27 @@ class JsonTest {
     var headers = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
     headers.put("Accept", "*/*");
     assertThat(((TreeMap<?, ?>) read(write(headers))).get("ACCEPT")).isEqualTo("*/*");
+  }
+
+  @Test
+  void sortedViewsComeBackInFieldsOfSortedTypes() throws IOException {
+    var map = new TreeMap<String, Integer>(String.CASE_INSENSITIVE_ORDER);
+    map.put("Tea", 1);
+    var set = Collections.unmodifiableSortedSet(new TreeSet<>(Set.of("b", "a")));
+    var after = (Sorted) read(write(new Sorted(set, Collections.unmodifiableSortedMap(map))));
+    assertThat(after.set()).containsExactly("a", "b");
+    assertThat(after.map().get("TEA")).isEqualTo(1);
+  }
+
+  @Test
+  void containerThatWouldNotFitItsFieldIsRefusedWhenWritten() throws IOException {
+    Sizes fitting = new Sizes(EnumSet.of(Size.SMALL), null);
+    assertThat(read(write(fitting))).isEqualTo(fitting);
+    assertThatThrownBy(() -> write(new Sizes(null, EnumSet.of(Size.SMALL))))
+        .hasMessageContainingAll("java.util.EnumSet", "declare it as a Set");
+    var reversed = Collections.unmodifiableSortedSet(new TreeSet<String>().descendingSet());
+    assertThatThrownBy(() -> write(new Sorted(reversed, null)))
+        .hasMessageContaining("java.util.SortedSet");
   }
 
   @Test
