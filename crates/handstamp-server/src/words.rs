@@ -1,4 +1,4 @@
-//! Amounts as people read them.
+//! Amounts and names as people read them.
 
 use std::time::Duration;
 
@@ -24,4 +24,13 @@ pub fn bytes(bytes: u64) -> String {
 /// `1 user`, `2 users`.
 pub fn count(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub fn percent(ratio: f64) -> String {
+    format!("{:.1}%", 100.0 * ratio)
+}
+
+/// Whose a session is.
+pub fn owner(user_id: Option<&str>) -> String {
+    user_id.map_or("a guest".to_owned(), |id| format!("the user {id}"))
 }

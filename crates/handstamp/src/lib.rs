@@ -107,7 +107,7 @@ pub use self::sessions::{
     AccountPage, Attempt, Builder, Kicked, Sessions, StoreSample, Sweeper, UserSessions,
 };
 pub use self::settings::{Limit, Overflow, Settings, Tls};
-pub use self::store::{EventPage, PrimaryReport, StoreReport, Topology};
+pub use self::store::{EventPage, PrimaryReport, StoreReport, Topology, store_file};
 pub use self::token::Token;
 #[cfg(feature = "axum")]
 pub use self::tower::{SessionFuture, SessionLayer, SessionService};

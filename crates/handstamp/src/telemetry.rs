@@ -3,7 +3,7 @@
 use metrics::{Unit, counter, describe_counter, describe_gauge, describe_histogram, gauge};
 
 use crate::account::status::Census;
-use crate::store::{PrimaryReport, StoreReport};
+use crate::store::StoreReport;
 
 const COUNTERS: [(&str, &str); 2] = [
     ("handstamp_checks_total", "Checks of a token, by result."),
@@ -68,13 +68,14 @@ pub(crate) fn gauge_store(app: &str, report: Option<&StoreReport>) {
     set(app, "handstamp_redis_up", whole.is_some().into());
     // A sum that lacked a primary would rise again on its return, which reads as evictions.
     let Some(report) = whole else { return };
-    let sum = |count: fn(&PrimaryReport) -> u64| {
-        report.primaries.iter().map(|primary| count(primary) as f64).sum()
-    };
-    set(app, "handstamp_redis_memory_used_bytes", sum(|it| it.used_memory));
-    set(app, "handstamp_redis_memory_max_bytes", sum(|it| it.max_memory.unwrap_or(0)));
+    set(app, "handstamp_redis_memory_used_bytes", report.total(|it| it.used_memory) as f64);
+    set(
+        app,
+        "handstamp_redis_memory_max_bytes",
+        report.total(|it| it.max_memory.unwrap_or(0)) as f64,
+    );
     set(app, "handstamp_redis_memory_ratio", report.memory_ratio().unwrap_or(0.0));
-    set(app, "handstamp_redis_evictions", sum(|it| it.evictions));
+    set(app, "handstamp_redis_evictions", report.total(|it| it.evictions) as f64);
     set(app, "handstamp_redis_hit_ratio", report.hit_rate().unwrap_or(f64::NAN));
 }
 

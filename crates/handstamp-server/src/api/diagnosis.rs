@@ -15,7 +15,7 @@ use crate::state::Shared;
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ExplainRequest {
-    /// A token, `Bearer …`, or a `Cookie` header with or without its name.
+    /// A token, `Bearer …`, cookies, or headers as lines or as curl's arguments.
     text: String,
 }
 

@@ -63,3 +63,38 @@ pub async fn list_events(
     let events = page.events.into_iter().map(|(_, event)| event).collect();
     Ok(Json(EventPage { events, cursor: page.cursor, trimmed: page.trimmed }))
 }
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct LatestQuery {
+    /// An earlier page's cursor. Left out, the page begins with the newest event.
+    before: Option<String>,
+    #[param(minimum = 1, maximum = 1000, default = 100)]
+    limit: Option<usize>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct LatestEvents {
+    /// Newest first.
+    #[schema(value_type = Vec<Event>)]
+    events: Vec<handstamp::Event>,
+    /// Where to go on. Null at the end of the log.
+    #[schema(required)]
+    cursor: Option<String>,
+}
+
+/// Read the latest events, going back in time
+///
+/// Roles: viewer, admin.
+#[utoipa::path(get, path = "/v1/events/latest", tag = "events", params(LatestQuery),
+    responses((status = 200, description = "A page, which may be empty", body = LatestEvents)))]
+pub async fn latest_events(
+    caller: Caller<Viewers>,
+    Input(query, _): Input<LatestQuery>,
+) -> Answer<LatestEvents> {
+    let limit = query.limit.unwrap_or(DEFAULT_LIMIT);
+    let page = caller.sessions.earlier_events(query.before.as_deref(), limit).await?;
+    let (mut cursors, events): (Vec<_>, Vec<_>) = page.into_iter().unzip();
+    Ok(Json(LatestEvents { cursor: cursors.pop().filter(|_| events.len() == limit), events }))
+}

@@ -48,6 +48,7 @@ pub fn router() -> anyhow::Result<Router<Shared>> {
         .routes(routes!(bans::get_ban, bans::ban, bans::unban))
         .routes(routes!(kicks::kick_many))
         .routes(routes!(events::list_events))
+        .routes(routes!(events::latest_events))
         .routes(routes!(event_stream::stream_events))
         .routes(routes!(attempts::count_attempt))
         .routes(routes!(attempts::reset_attempts))

@@ -17,6 +17,7 @@ use serde_json::Value;
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body};
 
+use super::misuse::Misuse;
 use crate::config::LocalServer;
 
 pub const FINDING_THE_SERVER: &str = "All commands but serve, doctor and completions call the \
@@ -168,6 +169,6 @@ impl fmt::Display for Refusal {
 impl std::error::Error for Refusal {}
 
 pub fn user_path(id: &str) -> Result<String> {
-    UserSessions::validate_id(id)?;
+    UserSessions::validate_id(id).map_err(Misuse::of)?;
     Ok(format!("/v1/users/{}", percent_encode(id)))
 }

@@ -50,6 +50,9 @@ impl Doctor {
 
 async fn open_and_examine(Config { server, sessions, .. }: Config) -> Result<Vec<Finding>> {
     let store = server.store.as_deref().context("store: give --store redis://HOST --app NAME")?;
+    if let Some(path) = handstamp::store_file(store) {
+        path.metadata().with_context(|| format!("store: {}", path.display()))?;
+    }
     // A first connection takes several round trips.
     let give_up_at = Instant::now() + 3 * sessions.store_deadline;
     let builder = Sessions::builder(server.app(), store).settings(sessions).without_heartbeat();

@@ -1,6 +1,5 @@
 //! `handstamp events`.
 
-use std::collections::VecDeque;
 use std::io::BufRead;
 use std::thread::sleep;
 use std::time::Duration;
@@ -35,7 +34,7 @@ pub struct Events {
 #[derive(Deserialize)]
 struct Page {
     events: Vec<Box<RawValue>>,
-    cursor: String,
+    cursor: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -54,27 +53,26 @@ impl Events {
         if self.follow { self.follow(&client) } else { self.latest(&client) }
     }
 
-    /// The API reads the log from its oldest event, and the log is capped.
     fn latest(&self, client: &Client) -> Result<()> {
         let spinner = output::progress("{spinner} reading the log, {elapsed}", 0)?;
-        let (mut latest, mut after) = (VecDeque::new(), String::new());
-        loop {
-            let page: Page = client.get(&format!("/v1/events?limit={PAGE}{after}"))?.read()?;
-            for json in &page.events {
-                latest.extend(self.wanted(json.get())?.map(|event| (event, json.clone())));
+        let (mut latest, mut before) = (Vec::new(), String::new());
+        let size = if self.user.is_some() { PAGE } else { self.limit.min(PAGE) };
+        while latest.len() < self.limit {
+            let page: Page =
+                client.get(&format!("/v1/events/latest?limit={size}{before}"))?.read()?;
+            for json in page.events {
+                latest.extend(self.wanted(json.get())?.map(|event| (event, json)));
             }
-            latest.drain(..latest.len().saturating_sub(self.limit));
-            if page.events.len() < PAGE {
-                break;
-            }
-            after = format!("&after={}", percent_encode(&page.cursor));
+            let Some(cursor) = page.cursor else { break };
+            before = format!("&before={}", percent_encode(&cursor));
         }
+        latest.truncate(self.limit);
         drop(spinner);
         if latest.is_empty() && !self.remote.json {
             return output::line("No events.");
         }
         self.heading()?;
-        latest.into_iter().try_for_each(|(event, json)| self.print(event, json.get()))
+        latest.into_iter().rev().try_for_each(|(event, json)| self.print(event, json.get()))
     }
 
     /// Ends only with an error that waiting cannot cure.

@@ -8,6 +8,7 @@ use http::Method;
 use serde_json::json;
 
 use super::client::Remote;
+use super::misuse::Misuse;
 use super::output;
 use crate::api::diagnosis::Explained;
 use crate::explain::Verdict;
@@ -30,7 +31,9 @@ impl Explain {
     pub fn run(self) -> Result<ExitCode> {
         ensure!(
             self.misplaced.is_empty(),
-            "give the token on standard input, since `ps` and the shell's history show arguments"
+            Misuse::of(
+                "give the token on standard input: `ps` and the shell's history show arguments"
+            )
         );
         let client = self.remote.client()?;
         let body = json!({"text": pasted().context("standard input")?});
@@ -39,11 +42,12 @@ impl Explain {
             let mut lines = explanations.iter().map(|it| format!("{}: {}", it.subject, it.summary));
             lines.try_for_each(|line| output::line(&line))
         })?;
-        // A token under another cookie's name comes after "no such cookie", and opens nothing.
+        // A token that comes after a verdict on the whole header opens nothing.
         let explanations = reply.read::<Explained>()?.explanations;
         let verdicts = explanations.iter().map(|it| it.verdict);
-        let is_live =
-            verdicts.take_while(|it| *it != Verdict::NoCookie).any(|it| it == Verdict::Live);
+        let is_live = verdicts
+            .take_while(|it| !matches!(it, Verdict::NoCookie | Verdict::Ambiguous))
+            .any(|it| it == Verdict::Live);
         Ok(if is_live { ExitCode::SUCCESS } else { NOT_LIVE.into() })
     }
 }
@@ -51,8 +55,9 @@ impl Explain {
 fn pasted() -> Result<String> {
     let (mut input, mut bytes) = (io::stdin().lock().take(MAX_READ), Vec::new());
     if io::stdin().is_terminal() {
-        output::note("Paste a token or a Cookie header, and press Enter.");
-        input.read_until(b'\n', &mut bytes)?;
+        output::note("Paste a token or headers, and end with an empty line.");
+        // Lines that were left unread would go to the shell.
+        while input.read_until(b'\n', &mut bytes)? > "\r\n".len() {}
     } else {
         input.read_to_end(&mut bytes)?;
     }

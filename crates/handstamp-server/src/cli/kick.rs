@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::client::{Client, Refusal, Remote, user_path};
+use super::misuse::Misuse;
 use super::{id_list, output};
 use crate::words::count;
 
@@ -53,6 +54,10 @@ struct Outcome {
 
 impl Kick {
     pub fn run(self) -> Result<()> {
+        self.users
+            .iter()
+            .try_for_each(|user| UserSessions::validate_id(user))
+            .map_err(Misuse::of)?;
         let client = self.remote.client()?;
         let (outcome, fault) = match (&self.from, self.users.as_slice()) {
             (Some(file), _) => self.many(&client, id_list::read(file)?)?,
@@ -78,7 +83,6 @@ impl Kick {
 
     /// Also gives why some kicks failed, if any did.
     fn many(&self, client: &Client, mut users: Vec<String>) -> Result<(Outcome, Option<Error>)> {
-        users.iter().try_for_each(|user| UserSessions::validate_id(user))?;
         let mut seen = HashSet::new();
         users.retain(|user| seen.insert(user.clone()));
         let bar = output::progress("{wide_bar} {human_pos}/{human_len} users, {eta}", users.len())?;

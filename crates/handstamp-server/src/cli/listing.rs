@@ -49,7 +49,7 @@ pub fn list<T: Listed>(
         let (rows, json) = (std::mem::take(&mut rows), std::mem::take(&mut json));
         progress.suspend(|| match cursor {
             None if remote.json => output::json(&(json + "]}")),
-            Some(_) if remote.json => output::trusted(&output::printable_json(&json)),
+            Some(_) if remote.json => output::trusted(&crate::text::printable_json(&json)),
             _ if seen.is_empty() => output::line(&format!("No {}.", T::NAME)),
             _ if rows.is_empty() => Ok(()),
             _ => output::table(T::HEADER, rows),

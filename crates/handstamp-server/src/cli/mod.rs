@@ -9,6 +9,7 @@ mod explain;
 mod id_list;
 mod kick;
 mod listing;
+mod misuse;
 mod output;
 mod serve;
 mod sessions;
@@ -19,6 +20,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
+/// As for the arguments that the parser refuses.
+const MISUSE: u8 = 2;
 /// What a shell reports of any program whose reader has gone.
 const PIPE_CLOSED: u8 = 141;
 
@@ -70,7 +73,8 @@ pub fn run() -> ExitCode {
             return PIPE_CLOSED.into();
         }
         output::note(&format!("error: {error:#}"));
-        ExitCode::FAILURE
+        let invalid = error.downcast_ref::<client::Refusal>().is_some_and(|it| it.status == 400);
+        if invalid || error.is::<misuse::Misuse>() { MISUSE.into() } else { ExitCode::FAILURE }
     })
 }
 

@@ -10,6 +10,8 @@ use comfy_table::{Table, presets};
 use handstamp::Timestamp;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::text::{printable, printable_json};
+
 /// Standard output has no reader any more, as after `| head`.
 #[derive(Debug)]
 pub struct PipeClosed;
@@ -68,33 +70,4 @@ pub fn progress(template: &str, length: usize) -> Result<ProgressBar> {
     let bar = ProgressBar::new(length as u64).with_style(ProgressStyle::with_template(template)?);
     bar.enable_steady_tick(Duration::from_millis(100));
     Ok(bar.with_finish(ProgressFinish::AndClear))
-}
-
-fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        if is_unsafe(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
-    }
-    shown
-}
-
-/// The same JSON value, on one line.
-pub fn printable_json(json: &str) -> String {
-    let mut shown = String::with_capacity(json.len());
-    for c in json.chars() {
-        match c {
-            // JSON has these only between its tokens, and the others only in its strings.
-            '\n' | '\r' | '\t' => shown.push(' '),
-            c if is_unsafe(c) => shown += &format!("\\u{:04x}", u32::from(c)),
-            c => shown.push(c),
-        }
-    }
-    shown
-}
-
-/// Controls, line and paragraph separators, marks of direction, and spaces of no width.
-fn is_unsafe(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}')
-        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}')
 }

@@ -8,7 +8,7 @@ use handstamp::{Census, Timestamp};
 use super::client::Remote;
 use super::output::{self, or_dash};
 use crate::api::stats::{self, Primary};
-use crate::words::{bytes, span};
+use crate::words::{bytes, percent, span};
 
 #[derive(clap::Args)]
 pub struct Stats {
@@ -63,7 +63,6 @@ fn online(census: Census, now: Timestamp) -> Result<()> {
 }
 
 fn primary(primary: Primary) -> Vec<String> {
-    let (hits, lookups) = (primary.hits as f64, primary.hits as f64 + primary.misses as f64);
     vec![
         primary.address,
         primary.version,
@@ -71,7 +70,7 @@ fn primary(primary: Primary) -> Vec<String> {
         or_dash(primary.max_memory_bytes.map(bytes)),
         primary.policy,
         primary.evictions.to_string(),
-        or_dash((lookups > 0.0).then(|| format!("{:.1}%", 100.0 * hits / lookups))),
+        or_dash(primary.hit_rate.map(percent)),
         primary.replicas.to_string(),
         span(Duration::from_secs(primary.uptime_seconds)),
     ]

@@ -4,6 +4,9 @@ use std::sync::Arc;
 
 use axum::body::to_bytes;
 use axum::extract::{FromRequest, FromRequestParts, Request};
+use cookie::Cookie;
+use http::HeaderMap;
+use http::header::COOKIE;
 use http::request::Parts;
 use serde::de::DeserializeOwned;
 use tokio::time::timeout;
@@ -43,4 +46,11 @@ impl<T: DeserializeOwned> FromRequest<Arc<Console>> for Form<T> {
 /// A field that was left empty was not given.
 pub fn given(field: &str) -> Option<&str> {
     Some(field).filter(|text| !text.is_empty())
+}
+
+/// The values of the request's cookies of that name.
+pub fn cookies(request: &HeaderMap, name: &str) -> impl Iterator<Item = String> {
+    let lines = request.get_all(COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
+    let all = lines.flat_map(Cookie::split_parse).flatten();
+    all.filter(move |cookie| cookie.name() == name).map(|cookie| cookie.value().to_owned())
 }

@@ -7,6 +7,7 @@ use askama::filters::HtmlSafe;
 use handstamp::web::percent_encode;
 use handstamp::{Reason, SessionInfo, Timestamp};
 
+use crate::text::printable;
 use crate::words::span;
 
 /// Indenting deeply nested JSON multiplies its size.
@@ -43,7 +44,7 @@ impl Moment {
 #[derive(Template)]
 #[template(
     ext = "html",
-    source = r#"<a class="id" href="{{ self.url() }}"><bdi>{{ id }}</bdi></a>"#
+    source = r#"<a class="id" href="{{ self.url() }}"><bdi>{{ self.shown() }}</bdi></a>"#
 )]
 pub struct User {
     pub id: String,
@@ -52,6 +53,10 @@ pub struct User {
 impl HtmlSafe for User {}
 
 impl User {
+    pub fn shown(&self) -> String {
+        printable(&self.id)
+    }
+
     pub fn url(&self) -> String {
         format!("/console/user?id={}", percent_encode(&self.id))
     }

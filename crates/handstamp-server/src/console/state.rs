@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::access::Throttle;
 use super::gauges::{Gauges, Latency};
 use crate::state::Shared;
 
@@ -10,12 +9,11 @@ pub type State = axum::extract::State<Arc<Console>>;
 
 pub struct Console {
     pub server: Shared,
-    pub throttle: Throttle,
     pub gauges: Gauges,
 }
 
 impl Console {
     pub fn new(server: Shared, latency: Arc<Latency>) -> Self {
-        Self { server, throttle: Throttle::default(), gauges: Gauges::new(latency) }
+        Self { server, gauges: Gauges::new(latency) }
     }
 }

@@ -35,7 +35,7 @@ fn size(sample: &StoreSample) -> Finding {
         "{} over {} in {scope}; the largest, {bytes}, belongs to {}",
         words::count(large, "session"),
         words::bytes(LARGE_BYTES as u64),
-        owner(largest.user_id()),
+        words::owner(largest.user_id()),
     );
     Finding::ok(SIZE, found).warning(
         "Each check and write moves all of the data, and a write past max_data_bytes fails.",
@@ -56,7 +56,7 @@ fn expiry(sample: &StoreSample) -> Finding {
     if lasting.is_empty() {
         return Finding::ok(EXPIRY, found);
     }
-    let examples = lasting.iter().take(EXAMPLES).map(|it| owner(it.user_id.as_deref()));
+    let examples = lasting.iter().take(EXAMPLES).map(|it| words::owner(it.user_id.as_deref()));
     Finding::ok(EXPIRY, format!("{found}: {}", examples.collect::<Vec<_>>().join(", "))).warning(
         "Their sessions still end on time, but Redis neither removes nor evicts their keys.",
         "Find what ran PERSIST or restored keys without their TTL. A login or a kick gives an \
@@ -80,8 +80,4 @@ fn other_apps(sample: &StoreSample, app: &str) -> Finding {
 fn scope(sample: &StoreSample) -> String {
     let accounts = words::count(sample.accounts.len(), "account");
     if sample.is_whole { accounts } else { format!("a sample of {accounts}") }
-}
-
-fn owner(user_id: Option<&str>) -> String {
-    user_id.map_or("a guest".to_owned(), |id| format!("the user {id}"))
 }

@@ -87,11 +87,10 @@ impl Connections {
         stopping: &CancellationToken,
     ) -> anyhow::Result<()> {
         stream.set_nodelay(true)?;
-        let peer = stream.peer_addr()?;
         let mut stream = TimeoutWriter::new(stream);
         stream.set_timeout(Some(self.client_timeout));
         let stream = TokioIo::new(Box::pin(stream));
-        let service = service_fn(|request| self.dispatch.answer(request, peer));
+        let service = service_fn(|request| self.dispatch.answer(request));
         let mut connection = pin!(self.http.serve_connection(stream, service));
         if let Some(ended) = stopping.run_until_cancelled(connection.as_mut()).await {
             return Ok(ended?);

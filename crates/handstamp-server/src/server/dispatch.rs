@@ -2,18 +2,16 @@
 //! so it is answered here, before the router and its middleware.
 
 use std::convert::Infallible;
-use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::ConnectInfo;
 use axum::response::{IntoResponse, Response};
 use http::{HeaderMap, Method, Request};
 use hyper::body::Incoming;
 use tower::Service;
 
 use crate::auth::{Dialect, ForwardAuth};
-use crate::console::{self, Latency};
+use crate::console::Latency;
 use crate::problem::Problem;
 
 pub const MAX_HEADER_BYTES: usize = 64 * 1024;
@@ -25,11 +23,7 @@ pub struct Dispatch {
 }
 
 impl Dispatch {
-    pub async fn answer(
-        &self,
-        mut request: Request<Incoming>,
-        peer: SocketAddr,
-    ) -> Result<Response, Infallible> {
+    pub async fn answer(&self, request: Request<Incoming>) -> Result<Response, Infallible> {
         if size(request.headers()) > MAX_HEADER_BYTES {
             let detail = format!("a request's headers are at most {MAX_HEADER_BYTES} bytes");
             return Ok(Problem::new(431, "too_large", &detail).into_response());
@@ -39,9 +33,6 @@ impl Dispatch {
         let is_check =
             dialect.is_some() || path == "/v1/session" && request.method() == Method::GET;
         let sampled = is_check.then(|| self.latency.begin()).flatten();
-        if path.starts_with(console::ROOT) {
-            request.extensions_mut().insert(ConnectInfo(peer));
-        }
         let response = match dialect {
             Some(dialect) => Ok(self.auth.answer(dialect, &request).await),
             // Boxed, so that forward auth does not carry the router's state around.

@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::support::{ADMIN_KEY, APP_KEY, Launch, Server, VIEWER_KEY, assert_contains};
 
 /// Each call, its body, and whether `app` and `viewer` may make it.
-const CALLS: [(&str, &str, bool, bool); 26] = [
+const CALLS: [(&str, &str, bool, bool); 27] = [
     ("POST /v1/sessions", "", true, false),
     ("GET /v1/session", "", true, false),
     ("PATCH /v1/session", "", true, false),
@@ -33,6 +33,7 @@ const CALLS: [(&str, &str, bool, bool); 26] = [
     ("POST /v1/explain", r#"{"text": "a=b"}"#, false, true),
     ("GET /v1/config", "", false, false),
     ("GET /v1/events", "", false, true),
+    ("GET /v1/events/latest", "", false, true),
     ("GET /v1/events/stream", "", false, true),
     ("POST /v1/attempts", r#"{"name": "alice"}"#, true, false),
     ("POST /v1/attempts/reset", r#"{"name": "alice"}"#, true, false),

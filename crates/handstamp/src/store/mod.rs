@@ -207,16 +207,19 @@ pub(crate) fn open(opening: Opening<'_>) -> Result<Box<dyn Store>> {
         #[cfg(feature = "embedded")]
         "memory" if rest.is_empty() => Ok(Box::new(embedded::Embedded::open(None, &opening)?)),
         #[cfg(feature = "embedded")]
-        "file" => {
-            let path = rest.strip_prefix("//").unwrap_or(rest).as_ref();
-            Ok(Box::new(embedded::Embedded::open(Some(path), &opening)?))
-        }
+        "file" => Ok(Box::new(embedded::Embedded::open(store_file(opening.url), &opening)?)),
         #[cfg(feature = "redis")]
         scheme if scheme.starts_with("redis") => {
             Ok(Box::new(redis::Redis::open(scheme, rest, opening)?))
         }
         _ => Err(unknown_scheme()),
     }
+}
+
+/// The path in a store's URL, if that is a `file:` one. Opening the store creates the file.
+pub fn store_file(url: &str) -> Option<&std::path::Path> {
+    let (scheme, rest) = url.trim().split_once(':')?;
+    scheme.eq_ignore_ascii_case("file").then(|| rest.strip_prefix("//").unwrap_or(rest).as_ref())
 }
 
 fn unknown_scheme() -> Error {

@@ -87,13 +87,25 @@ impl StoreReport {
 
     /// The share of all look-ups that found their key. `None` before the first.
     pub fn hit_rate(&self) -> Option<f64> {
-        let hits: f64 = self.primaries.iter().map(|primary| primary.hits as f64).sum();
-        let misses: f64 = self.primaries.iter().map(|primary| primary.misses as f64).sum();
-        (hits + misses > 0.0).then(|| hits / (hits + misses))
+        hit_rate(self.total(|primary| primary.hits), self.total(|primary| primary.misses))
+    }
+
+    /// The sum of one figure over the primaries.
+    pub fn total(&self, figure: impl Fn(&PrimaryReport) -> u64) -> u64 {
+        self.primaries.iter().map(figure).fold(0, u64::saturating_add)
     }
 }
 
+fn hit_rate(hits: u64, misses: u64) -> Option<f64> {
+    (hits > 0 || misses > 0).then(|| hits as f64 / (hits as f64 + misses as f64))
+}
+
 impl PrimaryReport {
+    /// The share of its look-ups that found their key. `None` before the first.
+    pub fn hit_rate(&self) -> Option<f64> {
+        hit_rate(self.hits, self.misses)
+    }
+
     /// The share of `maxmemory` that is in use. `None` if there is no limit.
     pub fn memory_ratio(&self) -> Option<f64> {
         self.max_memory.map(|max| self.used_memory as f64 / max as f64)

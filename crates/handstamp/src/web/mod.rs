@@ -25,7 +25,7 @@ pub use self::request::Request;
 pub use self::session::Session;
 pub use self::settings::{CookieSettings, SameSite, WebSettings};
 pub use self::user::{Passive, Recent, User};
-pub use self::visit::{ResponseHeaders, Visit};
+pub use self::visit::{ResponseHeaders, Visit, is_ambiguous};
 use crate::account::info::Issued;
 use crate::error::{Error, Result};
 use crate::reason::NoSession;

@@ -73,6 +73,11 @@ impl<'a> Request<'a> {
         self.target
     }
 
+    /// Whether it presents a bearer token that is meant for us, and so its cookies are not read.
+    pub fn has_bearer(&self) -> bool {
+        self.bearer.is_some()
+    }
+
     /// Whether a browser is loading a page, and so could follow a redirect to a login form.
     pub fn is_page_load(&self) -> bool {
         let wants_html = |accept: &[u8]| accept.windows(9).any(|part| part == b"text/html");
@@ -85,7 +90,7 @@ impl<'a> Request<'a> {
 
     /// The address that the outermost trusted proxy saw. Entries before that are the client's own
     /// claims.
-    pub fn client(&self, peer: Option<IpAddr>, trusted_proxies: usize) -> Option<IpAddr> {
+    pub(super) fn client(&self, peer: Option<IpAddr>, trusted_proxies: usize) -> Option<IpAddr> {
         let Some(skipped) = trusted_proxies.checked_sub(1) else { return peer };
         let entries = self.forwarded_for.iter().flat_map(|line| line.split(|byte| *byte == b','));
         let entry =

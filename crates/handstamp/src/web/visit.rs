@@ -20,6 +20,14 @@ use crate::token::Token;
 /// Bounds the store calls of one request.
 const MAX_TOKENS: usize = 8;
 
+/// Whether none of a request's session cookies counts, given how many different `tokens` they hold
+/// and the `users` of the live ones. A sibling host may have planted one, so two users are too
+/// many, and so are more tokens than are read.
+pub fn is_ambiguous<'a>(tokens: usize, users: impl IntoIterator<Item = &'a str>) -> bool {
+    let mut users = users.into_iter();
+    tokens > MAX_TOKENS || users.next().is_some_and(|first| users.any(|other| other != first))
+}
+
 /// One request's session state, shared by its extractors. Cheap to clone.
 #[derive(Clone)]
 pub struct Visit(pub(super) Arc<Inner>);
@@ -65,7 +73,7 @@ impl Visit {
             match Token::parse(value) {
                 Some(token) if tokens.contains(&token) => {}
                 // An unread cookie could be another user's, so none of them counts.
-                Some(_) if tokens.len() == MAX_TOKENS => {
+                Some(_) if is_ambiguous(tokens.len() + 1, []) => {
                     hopeless = Some(Reason::Unknown);
                     break;
                 }
@@ -187,8 +195,8 @@ impl Visit {
     /// that says nothing, and a sibling host may have planted one.
     async fn choose(&self, active: bool) -> Result<Result<Issued, NoSession>> {
         let all = try_join_all(self.0.tokens.iter().map(|token| self.check(token, false))).await?;
-        let mut users = all.iter().flatten().filter_map(|issued| issued.session.user_id());
-        if users.next().is_some_and(|first| users.any(|other| other != first)) {
+        let users = all.iter().flatten().filter_map(|issued| issued.session.user_id());
+        if is_ambiguous(all.len(), users) {
             return Ok(Err(Reason::Unknown.into()));
         }
         // A user beats a guest and the newer beats the older; failing those, the latest ending.

@@ -2,12 +2,9 @@
 
 mod operator;
 pub mod pass;
-mod throttle;
-
-use std::net::{IpAddr, SocketAddr};
 
 use askama::Template;
-use axum::extract::{ConnectInfo, Request};
+use axum::extract::Request;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use handstamp::web;
@@ -15,7 +12,6 @@ use http::{Method, StatusCode};
 
 pub use self::operator::Operator;
 use self::operator::SignedIn;
-pub use self::throttle::Throttle;
 use super::page::{Failure, Frame};
 use super::state::State;
 
@@ -32,10 +28,6 @@ const HEADERS: [(&str, &str); 6] = [
     ("referrer-policy", "same-origin"),
     ("cross-origin-resource-policy", "same-origin"),
 ];
-
-/// The client's address, as far as it can be trusted.
-#[derive(Clone, Copy)]
-pub struct Client(pub Option<IpAddr>);
 
 #[derive(Template)]
 #[template(path = "failure.html")]
@@ -56,10 +48,8 @@ pub async fn gate(console: State, mut request: Request, next: Next) -> Response 
     let signed_in = SignedIn::of(&request, &console.server);
     let frame = signed_in.as_ref().map(|it| it.frame.clone());
     let retry = (request.method() == Method::GET).then(|| request.uri().to_string());
-    let (cross_site, client) = examine(&request, console.server.web.settings().trusted_proxies);
-    request.extensions_mut().insert(client);
     request.extensions_mut().insert(signed_in);
-    let mut response = if cross_site {
+    let mut response = if is_cross_site(&request) {
         let detail = "The form was sent by another site's page, so nothing was done.";
         Failure::new(StatusCode::FORBIDDEN, "Not allowed", detail).into_response()
     } else {
@@ -77,9 +67,8 @@ pub async fn gate(console: State, mut request: Request, next: Next) -> Response 
 }
 
 /// The origins and paths that the application trusts count for nothing here.
-fn examine(request: &Request, trusted_proxies: usize) -> (bool, Client) {
+fn is_cross_site(request: &Request) -> bool {
     let headers = request.headers().iter().map(|(name, value)| (name.as_str(), value.as_bytes()));
     let sent = web::Request::new(request.method().as_str(), request.uri().path(), None, headers);
-    let peer = request.extensions().get::<ConnectInfo<SocketAddr>>().map(|peer| peer.ip());
-    (sent.is_cross_site(), Client(sent.client(peer, trusted_proxies)))
+    sent.is_cross_site()
 }

@@ -7,9 +7,10 @@ use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use cookie::{Cookie, SameSite};
 use handstamp::Timestamp;
 use http::HeaderMap;
-use http::header::{COOKIE, ORIGIN};
+use http::header::ORIGIN;
 use subtle::ConstantTimeEq;
 
+use crate::console::input::cookies;
 use crate::console::page::ROOT;
 use crate::keys::{Key, Keyring};
 
@@ -29,9 +30,7 @@ pub fn clear(request: &HeaderMap) -> String {
 
 /// The key that the request is signed in with.
 pub fn holder<'a>(request: &HeaderMap, keys: &'a Keyring) -> Option<&'a Key> {
-    let lines = request.get_all(COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
-    let cookies = lines.flat_map(Cookie::split_parse).flatten();
-    cookies.filter(|cookie| cookie.name() == NAME).find_map(|cookie| verify(cookie.value(), keys))
+    cookies(request, NAME).find_map(|pass| verify(&pass, keys))
 }
 
 fn verify<'a>(pass: &str, keys: &'a Keyring) -> Option<&'a Key> {

@@ -21,7 +21,7 @@ pub struct Activity {
     newest: Option<String>,
     /// Events before this time are out of reach.
     reach: Option<Timestamp>,
-    pub as_of: Timestamp,
+    as_of: Timestamp,
 }
 
 #[derive(Clone, Default)]

@@ -5,7 +5,8 @@ use axum::extract::rejection::PathRejection;
 use handstamp::{Error, Kick, Result, Sessions};
 use serde::Deserialize;
 
-use super::confirm::{Confirm, Done};
+use super::confirm::Confirm;
+use super::outcome::Done;
 use crate::api::caller::Apps;
 use crate::console::access::Operator;
 use crate::console::input::{Form, Query, given};

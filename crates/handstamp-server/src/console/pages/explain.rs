@@ -10,6 +10,7 @@ use crate::console::page::{Failure, Frame, Page, render};
 use crate::console::show::User;
 use crate::console::state::State;
 use crate::explain::{Explanation, Verdict, explain};
+use crate::text::printable;
 
 #[derive(Deserialize)]
 pub struct Fields {
@@ -58,11 +59,13 @@ impl Answer {
     fn new(Explanation { subject, verdict, summary, user_id, .. }: Explanation) -> Self {
         let (tone, verdict) = match verdict {
             Verdict::NoCookie => ("warning", "No such cookie"),
+            Verdict::Ambiguous => ("bad", "None of these counts"),
             Verdict::NotAToken => ("warning", "Not one of our tokens"),
             Verdict::NoRecord => ("warning", "No record in this store"),
             Verdict::Ended => ("bad", "Ended"),
             Verdict::Live => ("good", "Live"),
         };
+        let (subject, summary) = (printable(&subject), printable(&summary));
         Self { tone, verdict, subject, summary, user: user_id.map(|id| User { id }) }
     }
 }

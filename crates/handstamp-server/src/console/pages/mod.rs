@@ -7,6 +7,7 @@ pub mod events;
 pub mod everyone;
 pub mod explain;
 mod listing;
+mod outcome;
 pub mod overview;
 pub mod selection;
 pub mod sessions;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use askama::Template;
 use axum::response::{IntoResponse, Redirect};
 use handstamp::web::percent_encode;
-use handstamp::{Census, Error, PrimaryReport, Reason, Sessions, StoreReport, Topology};
+use handstamp::{Census, Error, Reason, Sessions, StoreReport, Topology};
 
 use crate::api::caller::AnyRole;
 use crate::console::access::Operator;
@@ -123,7 +123,7 @@ impl Online {
             url: format!("/console/sessions?device={}", percent_encode(&name)),
             name,
             sessions: show::grouped(count),
-            percent: format!("{:.1}%", 100.0 * count as f64 / sessions.max(1) as f64),
+            percent: words::percent(count as f64 / sessions.max(1) as f64),
         };
         let tiles =
             [("Users online", users), ("Sessions", sessions), ("Guests", guests), ("Bans", bans)];
@@ -164,12 +164,10 @@ impl Hour {
 
 impl Store {
     fn new(report: StoreReport) -> Self {
-        let total = |figure: fn(&PrimaryReport) -> u64| report.primaries.iter().map(figure).sum();
-        let percent = |ratio: f64| format!("{:.1}%", 100.0 * ratio);
-        let limit = words::bytes(total(|primary| primary.max_memory.unwrap_or(0)));
+        let limit = words::bytes(report.total(|primary| primary.max_memory.unwrap_or(0)));
         let mut facts = vec![
-            ("Evictions", show::grouped(total(|primary| primary.evictions))),
-            ("Hit rate", report.hit_rate().map_or("No reads yet".to_owned(), percent)),
+            ("Evictions", show::grouped(report.total(|primary| primary.evictions))),
+            ("Hit rate", report.hit_rate().map_or("No reads yet".to_owned(), words::percent)),
         ];
         if let Some(first) = report.primaries.first() {
             facts.extend([("Policy", first.policy.clone()), ("Version", first.version.clone())]);
@@ -179,8 +177,8 @@ impl Store {
         }
         Self {
             embedded: report.topology == Topology::Embedded,
-            used: words::bytes(total(|primary| primary.used_memory)),
-            limit: report.memory_ratio().map(|ratio| (limit, percent(ratio))),
+            used: words::bytes(report.total(|primary| primary.used_memory)),
+            limit: report.memory_ratio().map(|ratio| (limit, words::percent(ratio))),
             facts,
         }
     }

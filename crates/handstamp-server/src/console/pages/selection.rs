@@ -7,7 +7,8 @@ use handstamp::{Kick, Sessions};
 use serde::Deserialize;
 
 use super::actions::telling;
-use super::confirm::{Confirm, Done};
+use super::confirm::Confirm;
+use super::outcome::Done;
 use crate::api::caller::Admins;
 use crate::console::access::Operator;
 use crate::console::input::Form;

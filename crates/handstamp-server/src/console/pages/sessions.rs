@@ -4,10 +4,11 @@ use std::net::IpAddr;
 
 use askama::Template;
 use handstamp::{AccountInfo, SessionInfo, Timestamp};
+use http::HeaderMap;
 use serde::{Deserialize, Serialize};
 
-use super::confirm::Outcome;
 use super::listing::{Listing, Place};
+use super::outcome::Outcome;
 use crate::api::caller::Viewers;
 use crate::console::access::Operator;
 use crate::console::input::{Query, given};
@@ -49,13 +50,15 @@ pub async fn show(
     Operator { sessions, frame, .. }: Operator<Viewers>,
     Query(filter): Query<Filter>,
     Query(place): Query<Place>,
-    Query(outcome): Query<Outcome>,
+    headers: HeaderMap,
 ) -> Page {
+    let outcome = Outcome::of(&headers);
     let query = serde_html_form::to_string(&filter).unwrap_or_default();
     let (wanted, now) = (filter.folded(), sessions.now().await?);
     let rows = |id, account| wanted.rows(id, &account, now);
     let listing = place.walk(&sessions, format!("/console/sessions?{query}&"), rows).await?;
-    render(&Shown { frame, notice: outcome.notice(), filter, query, listing })
+    let page = render(&Shown { frame, notice: outcome.notice(), filter, query, listing });
+    outcome.spent_on(page)
 }
 
 impl Filter {

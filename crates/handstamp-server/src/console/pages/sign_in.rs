@@ -1,13 +1,12 @@
 //! Signing in with an API key, and out.
 
 use askama::Template;
-use axum::Extension;
 use axum::response::{IntoResponse, Redirect};
-use http::header::{RETRY_AFTER, SET_COOKIE};
+use http::header::SET_COOKIE;
 use http::{HeaderMap, StatusCode};
 use serde::Deserialize;
 
-use crate::console::access::{Client, pass};
+use crate::console::access::pass;
 use crate::console::input::{Form, Query};
 use crate::console::page::{Page, ROOT, render};
 use crate::console::state::State;
@@ -33,26 +32,16 @@ pub async fn ask(Query(fields): Query<Fields>) -> Page {
 
 pub async fn sign_in(
     console: State,
-    Extension(Client(address)): Extension<Client>,
     headers: HeaderMap,
     Form(Fields { key, next }): Form<Fields>,
 ) -> Page {
     let (key, next) = (key.trim_start_matches('\u{feff}').trim(), within_console(&next));
-    let again = |error: &str| render(&SignIn { next, error: Some(error) });
-    Ok(match console.throttle.attempt(address, || console.server.keys.find(key.as_bytes())) {
-        Ok(Some(key)) => {
-            tracing::info!(key = key.name, "signed in to the console");
-            ([(SET_COOKIE, pass::issue(key, &headers))], Redirect::to(next)).into_response()
-        }
-        Ok(None) => {
-            (StatusCode::FORBIDDEN, again("This server does not know that key.")?).into_response()
-        }
-        Err(wait) => {
-            let seconds = wait.as_secs() + 1;
-            let page = again(&format!("Too many wrong keys. Try again in {seconds} s."))?;
-            (StatusCode::TOO_MANY_REQUESTS, [(RETRY_AFTER, seconds)], page).into_response()
-        }
-    })
+    let Some(key) = console.server.keys.find(key.as_bytes()) else {
+        let page = render(&SignIn { next, error: Some("This server does not know that key.") })?;
+        return Ok((StatusCode::FORBIDDEN, page).into_response());
+    };
+    tracing::info!(key = key.name, "signed in to the console");
+    Ok(([(SET_COOKIE, pass::issue(key, &headers))], Redirect::to(next)).into_response())
 }
 
 pub async fn sign_out(headers: HeaderMap) -> impl IntoResponse {

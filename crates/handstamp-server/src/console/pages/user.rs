@@ -3,9 +3,10 @@
 use askama::Template;
 use futures_util::future::try_join_all;
 use handstamp::{EndedSession, NoSession, SessionInfo, Timestamp, UserSessions};
+use http::HeaderMap;
 use serde::Deserialize;
 
-use super::confirm::Outcome;
+use super::outcome::Outcome;
 use crate::api::caller::AnyRole;
 use crate::console::access::Operator;
 use crate::console::input::Query;
@@ -70,8 +71,9 @@ pub async fn find(operator: Operator<AnyRole>) -> Page {
 pub async fn show(
     Operator { sessions, frame, .. }: Operator<AnyRole>,
     Query(Fields { id, session }): Query<Fields>,
-    Query(outcome): Query<Outcome>,
+    headers: HeaderMap,
 ) -> Page {
+    let outcome = Outcome::of(&headers);
     let user = sessions.user(&id)?;
     let (account, now) = (user.account().await?, sessions.now().await?);
     let is_chosen = |live: &&SessionInfo| session.as_ref().is_none_or(|id| id == live.id());
@@ -83,7 +85,7 @@ pub async fn show(
     let sessions = try_join_all(chosen).await?;
     let profile = account.sessions.first().and_then(SessionInfo::profile_json);
     let trimmed = Some(id.trim()).filter(|trimmed| !trimmed.is_empty() && *trimmed != id);
-    render(&Shown {
+    let page = render(&Shown {
         frame,
         trimmed: trimmed.map(|id| User { id: id.to_owned() }),
         user: User { id },
@@ -94,7 +96,8 @@ pub async fn show(
         narrowed: session.is_some(),
         sessions,
         ended: account.ended.into_iter().map(|session| Ended::new(session, now)).collect(),
-    })
+    });
+    outcome.spent_on(page)
 }
 
 impl Live {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use testkit::{Process, Redis, wait_until};
 
-use crate::support::{Launch, PATIENCE, Server, in_parallel};
+use crate::support::{Launch, PATIENCE, Server, assert_contains, in_parallel};
 
 fn users_in(output: &str) -> Vec<String> {
     let events = output.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
@@ -20,6 +20,8 @@ fn the_latest_events_are_shown_also_from_a_log_of_several_pages() {
     server.kick("alice");
     let users = |args| users_in(server.run(args).exits(0));
     assert_eq!(users(&["events", "--limit", "2", "--json"]), ["bob", "alice"]);
+    let metrics = server.keyless("GET /metrics").send().text;
+    assert_contains(&metrics, "_count{route=\"/v1/events/latest\",status=\"200\"} 2\n");
     assert_eq!(users(&["events", "--user", "alice", "--json"]), ["alice", "alice"]);
     server.run(&["events"]).says("session_ended    kicked");
 }

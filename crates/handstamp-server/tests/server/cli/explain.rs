@@ -32,6 +32,14 @@ fn a_live_token_is_found_in_every_form() {
         cookie.clone(),
         format!("theme=dark; {cookie}; a=b"),
         format!("'Cookie: theme=dark; {cookie}'"),
+        format!("X-Session-Token: {token}"),
+        format!("GET /?a=b HTTP/1.1\r\nHost: shop.test\r\nCookie: {cookie}\r\nAccept: */*;q=1\r\n"),
+        format!("Authorization: Bearer an-api-key\nX-Session-Token: {token}"),
+        format!("Authorization: Bearer foreign\nCookie: a=b\nCookie: {cookie}"),
+        format!("Cookie: __Host-session=old\nAuthorization: Bearer {token}"),
+        format!("-H 'Cookie: {cookie}'"),
+        format!("curl -H \"Cookie: {cookie}\" -H 'Accept: */*' 'https://shop.test'"),
+        format!("curl 'https://shop.test/?a=b' \\\n  -b 'a=b; {cookie}' \\\n  --compressed"),
         format!("Set-Cookie: {cookie}; Path=/; Secure"),
     ] {
         let [live] = &explain(&server, &pasted, 0)[..] else { panic!("{pasted}") };
@@ -47,6 +55,7 @@ fn each_way_of_not_working_is_told_apart() {
     server.run(&["kick", "bob", "-m", "a new password"]).exits(0);
     for (pasted, expected) in [
         ("Cookie: theme=dark", "no_cookie"),
+        ("Host: shop.test\nAccept: */*", "no_cookie"),
         ("JSESSIONID=1A2B", "no_cookie"),
         ("__Host-session=s%3Aother", "not_a_token"),
         ("__Host-session=", "not_a_token"),
@@ -91,9 +100,23 @@ fn a_store_that_is_down_is_an_error_and_not_a_verdict() {
 #[test]
 fn nothing_too_much_or_an_argument_is_refused() {
     let server = Server::start();
-    server.program(&["explain"]).fed("\n").fails("give a token or a Cookie header");
+    server.program(&["explain"]).fed("\n").misused("give a token or a Cookie header");
     server.program(&["explain"]).fed("a=b;".repeat(100_000)).fails("at most 65536 bytes");
     let ran = server.run(&["explain", &server.login("alice").token]);
-    ran.fails("on standard input");
+    ran.misused("on standard input");
     assert!(!ran.err.contains("hs1_"));
+}
+
+#[test]
+fn cookies_that_a_request_is_refused_for_count_for_nothing() {
+    let server = Server::start();
+    let (alices, bob) = ([(); 9].map(|()| server.login("alice").cookie), server.login("bob"));
+    for (cookies, status, code, first) in [
+        (alices[..8].join("; "), 200, 0, "live"),
+        (alices.join("; "), 401, 3, "ambiguous"),
+        (format!("{}; {}", [&*alices[0]; 20].join("; "), bob.cookie), 401, 3, "ambiguous"),
+    ] {
+        server.keyless("GET /auth").header("cookie", &cookies).send().expect(status);
+        assert_eq!(verdicts(&server, &cookies, code)[0], first);
+    }
 }

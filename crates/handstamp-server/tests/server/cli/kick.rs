@@ -35,7 +35,7 @@ fn a_kick_that_names_nobody_or_two_kinds_of_target_is_a_usage_error() {
     server.run(&["kick"]).exits(2);
     server.run(&["kick", "--yes"]).exits(2);
     server.run(&["kick", "alice", "--everyone", "--yes"]).exits(2);
-    server.run(&["kick", ""]).fails("a user id is 1 to 256 bytes");
+    server.run(&["kick", ""]).misused("a user id is 1 to 256 bytes");
     assert_eq!(server.state(&session), "live");
 }
 

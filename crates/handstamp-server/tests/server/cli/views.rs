@@ -49,7 +49,7 @@ fn a_users_page_tells_why_sessions_ended_and_keeps_numbers_exact() {
     }
     server.run(&["sessions", user, "--json"]).says(r#""profile":[12345678901234567890123]"#);
     server.run(&["sessions", "bob"]).says("bob has no live session.");
-    server.run(&["sessions", ".."]).fails("a user id cannot be");
+    server.run(&["sessions", ".."]).misused("a user id cannot be");
 }
 
 #[test]
@@ -58,7 +58,8 @@ fn a_ban_ends_sessions_and_is_listed_until_it_is_lifted() {
     let session = server.login("alice");
     server.run(&["ban", "alice", "--for", "2h", "-m", "spam"]).says("alice is banned until");
     server.run(&["ban", "bob"]).says("bob is banned for good.");
-    server.run(&["ban", "carol", "--for", "soon"]).fails("a duration is");
+    server.run(&["ban", "carol", "--for", "soon"]).misused("a duration is");
+    server.run(&["ban", "carol", "--for", "0"]).misused("a ban's duration");
     assert_eq!(server.state(&session), "banned");
     server.run(&["sessions", "alice"]).says("alice is banned until");
     server.run(&["bans"]).says("spam");

@@ -53,7 +53,7 @@ fn a_ban_that_redis_may_evict_says_so() {
     let server = Launch::on(&redis.url()).start();
     let desk = Desk::admin(&server);
     let banned = desk.post("/console/user/ban", &[("id", "alice"), ("duration", "")]).expect(303);
-    let page = desk.page(banned.header("location").unwrap());
+    let page = desk.follow(&banned).text;
     assert_contains(&page, "Redis may evict it");
     assert_contains(&page, "Banned for good");
 }
@@ -87,4 +87,37 @@ fn explain_gives_each_verdict_and_never_repeats_the_token() {
         assert!(!page.contains(pasted) && !page.contains(&alice.token));
     }
     desk.post("/console/explain", &[("pasted", " ")]).expect(400);
+}
+
+#[test]
+fn a_notice_follows_its_action_once_and_no_link_makes_one_up() {
+    let server = Server::start();
+    let (desk, notice) = (Desk::admin(&server), "The user is banned");
+    for path in ["user?id=a&done=banned", "sessions?done=banned"] {
+        assert!(!desk.page(&format!("/console/{path}")).contains(notice));
+    }
+    let banned = desk.post("/console/user/ban", &[("id", "a"), ("duration", "")]).expect(303);
+    assert_eq!(banned.header("location"), Some("/console/user?id=a"));
+    let shown = desk.follow(&banned);
+    assert_contains(&shown.text, notice);
+    let removal = shown.header("set-cookie").unwrap();
+    assert!(removal.starts_with("handstamp-outcome=;") && removal.contains("Max-Age=0"));
+}
+
+#[test]
+fn an_id_that_would_pass_for_another_is_shown_with_escapes() {
+    let server = Server::start();
+    let desk = Desk::admin(&server);
+    for (id, shown) in [("\u{202e}ecila", r"\u{202e}ecila"), ("alice\u{200b}", r"alice\u{200b}")] {
+        let (token, query) = (server.login(id).token, handstamp::web::percent_encode(id));
+        let paths = ["user", "user/kick", "user/ban", "sessions", "events"];
+        let pages = paths.map(|path| desk.page(&format!("/console/{path}?id={query}")));
+        let explained = desk.post("/console/explain", &[("pasted", &token)]).text;
+        for page in pages.iter().chain([&explained]) {
+            assert_contains(page, &format!(">{shown}</bdi>"));
+            // Only a form's values hold the id itself.
+            let mut texts = page.split('<').filter_map(|part| part.split_once('>'));
+            assert!(texts.all(|(_, text)| !text.contains(id)), "{page}");
+        }
+    }
 }

@@ -74,18 +74,14 @@ fn an_altered_cookie_or_an_applications_token_is_no_sign_in() {
 }
 
 #[test]
-fn wrong_keys_are_throttled_for_their_address_alone() {
-    let server = Launch::in_memory().set("TRUSTED_PROXIES", "1").start();
-    let attempt = |address: &str, key: &str| {
-        post(server.keyless(SIGN_IN).header("x-forwarded-for", address), &[("key", key)])
-    };
-    for _ in 0..10 {
-        let page = attempt("203.0.113.7", "a-key-that-was-mistyped").expect(403).text;
+fn wrong_keys_are_refused_and_lock_nobody_out() {
+    let server = Server::start();
+    let attempt = |key: &str| post(server.keyless(SIGN_IN), &[("key", key)]);
+    for _ in 0..20 {
+        let page = attempt("a-key-that-was-mistyped").expect(403).text;
         assert!(page.contains("does not know that key") && !page.contains("mistyped"));
     }
-    let refused = attempt("203.0.113.7", ADMIN_KEY).expect(429);
-    assert!(refused.header("retry-after").is_some() && refused.header("set-cookie").is_none());
-    attempt("203.0.113.8", ADMIN_KEY).expect(303);
+    attempt(ADMIN_KEY).expect(303);
 }
 
 #[test]

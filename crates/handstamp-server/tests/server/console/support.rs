@@ -42,6 +42,14 @@ impl<'a> Desk<'a> {
         post(self.call(&format!("POST {path}")), fields)
     }
 
+    /// Follows an action's redirect, with the cookie that it set.
+    #[track_caller]
+    pub fn follow(&self, redirect: &Answer) -> Answer {
+        let cookie = redirect.header("set-cookie").unwrap().split(';').next().unwrap();
+        let call = self.call(&format!("GET {}", redirect.header("location").unwrap()));
+        call.header("cookie", cookie).send().expect(200)
+    }
+
     pub fn is_signed_in(&self) -> bool {
         self.get("/console/find").status == 200
     }

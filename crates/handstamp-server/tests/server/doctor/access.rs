@@ -63,3 +63,25 @@ fn the_doctor_leaves_nothing_behind_and_needs_no_config() {
     assert_eq!((redis.calls("config"), redis.calls("keys")), (0, 0));
     wait_until("the trial record to expire", PATIENCE, || redis.keys().is_empty());
 }
+
+#[test]
+fn an_acl_that_leaves_out_one_kind_of_key_fails() {
+    let all = "~shop:session:* ~shop:attempts:* ~shop:status ~shop:events &* +@all";
+    let (redis, findings) = under(all);
+    findings.has("ok", "permissions", "no command");
+    assert!(!redis.keys().iter().any(|key| key == "shop:events" || key == "shop:status"));
+    for (keys, denied) in [("events", "xadd"), ("status", "hset"), ("attempts:*", "hset")] {
+        under(&all.replace(&format!("~shop:{keys} "), "")).1.has("failure", "permissions", denied);
+    }
+}
+
+#[test]
+fn a_file_that_does_not_exist_fails_and_is_not_created() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("typo.redb");
+    let store = format!("file:{}", path.display());
+    super::doctor(&store).run().fails("typo.redb");
+    assert!(!path.exists());
+    crate::support::Launch::on(&store).start().process.terminate();
+    examine(&store).has("ok", "write and read", "read back");
+}

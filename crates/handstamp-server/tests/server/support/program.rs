@@ -83,6 +83,12 @@ impl Ran {
     }
 
     #[track_caller]
+    pub fn misused(&self, cause: &str) {
+        self.exits(2);
+        assert_contains(&self.err, cause);
+    }
+
+    #[track_caller]
     pub fn fails(&self, cause: &str) {
         self.exits(1);
         assert_contains(&self.err, cause);

@@ -16,8 +16,9 @@ use crate::store::Key;
 use crate::text::Digest;
 
 /// `KEY` does not exist. Redis checks the ACL first, so another error means "allowed": `HSET`
-/// lacks its last value so as to write nothing. `INFO` and `TIME` are needed to get this far.
-const TRIALS: [&str; 19] = [
+/// lacks its last value and `XADD` a valid id, so as to write nothing. An ACL may name each kind
+/// of key apart. `INFO` and `TIME` are needed to get this far.
+const TRIALS: [&str; 23] = [
     "scan 0 COUNT 1",
     "hmget KEY a",
     "hscan KEY 0",
@@ -31,10 +32,14 @@ const TRIALS: [&str; 19] = [
     "eval return 0",
     "evalsha 0000000000000000000000000000000000000000 0",
     "script|load return",
-    "xadd KEY NOMKSTREAM * a b",
-    "xrange KEY - +",
-    "xrevrange KEY + -",
-    "xinfo|stream KEY",
+    "hmget STATUS a",
+    "hset STATUS a b c",
+    "hmget ATTEMPTS a",
+    "hset ATTEMPTS a b c",
+    "xadd EVENTS NOMKSTREAM invalid a b",
+    "xrange EVENTS - + COUNT 1",
+    "xrevrange EVENTS + - COUNT 1",
+    "xinfo|stream EVENTS",
     "wait 0 1",
     "publish CHANNEL ping",
 ];
@@ -45,6 +50,7 @@ const SUBSCRIBE: &str = "subscribe CHANNEL";
 impl Redis {
     pub(super) async fn denied(&self, deadline: Instant) -> Result<BTreeSet<&'static str>> {
         let key = self.names.key(Key::Account(Digest::random()?));
+        let attempts = self.names.key(Key::Attempts(Digest::random()?));
         let channel = self.names.holder(self.handle);
         let on_cluster = CLUSTER_TRIALS.into_iter().filter(|_| self.layout.is_cluster());
         let trials: Vec<_> = TRIALS.into_iter().chain(on_cluster).chain([SUBSCRIBE]).collect();
@@ -54,6 +60,9 @@ impl Redis {
             for word in trial.split([' ', '|']) {
                 match word {
                     "KEY" => questions.arg(&key),
+                    "STATUS" => questions.arg(self.names.key(Key::Status)),
+                    "ATTEMPTS" => questions.arg(&attempts),
+                    "EVENTS" => questions.arg(&self.names.events),
                     "CHANNEL" => questions.arg(&channel),
                     word => questions.arg(word),
                 };

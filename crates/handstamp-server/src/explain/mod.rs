@@ -1,18 +1,22 @@
 //! Why a token does or does not work. Explaining changes nothing, and repeats no token.
 
-use handstamp::{Error, NoSession, Reason, Result, SessionInfo, Timestamp, Token, Web};
+mod pasted;
+
+use handstamp::web::is_ambiguous;
+use handstamp::{NoSession, Reason, Result, SessionInfo, Timestamp, Token, Web};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use self::pasted::{Found, read};
 use crate::words;
 
-const MAX_PASTED_BYTES: usize = 64 * 1024;
 const MAX_EXPLAINED: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     NoCookie,
+    Ambiguous,
     NotAToken,
     NoRecord,
     Ended,
@@ -41,11 +45,29 @@ pub struct Explanation {
     pub ended_at: Option<Timestamp>,
 }
 
-/// Takes a token, `Bearer …`, or a `Cookie` or `Authorization` header with or without its name.
-/// Gives at least one explanation, and one for each token in a `Cookie` header.
+/// Takes a token, `Bearer …`, cookies, or headers as lines or as curl's arguments. Gives at least
+/// one explanation, and one for each token in a `Cookie` header. A verdict on the header as a
+/// whole comes first.
 pub async fn explain(web: &Web, pasted: &str) -> Result<Vec<Explanation>> {
-    let mut explanations = Vec::new();
-    for (subject, found) in read(web, pasted)?.into_iter().take(MAX_EXPLAINED) {
+    let finds = read(web, pasted)?;
+    let mut tokens: Vec<&Token> = Vec::new();
+    for (_, found) in &finds {
+        match found {
+            Found::NoCookie => break,
+            Found::Value(Some(token)) if !tokens.contains(&token) => tokens.push(token),
+            Found::Value(_) => {}
+        }
+    }
+    let (tokens, mut explanations) = (tokens.len(), Vec::new());
+    let mut seen = Vec::new();
+    for (subject, found) in finds {
+        // Repeats are left out, so that they cannot push a token that counts past the limit.
+        if let Found::Value(value) = &found {
+            if seen.contains(value) || seen.len() == MAX_EXPLAINED {
+                continue;
+            }
+            seen.push(value.clone());
+        }
         let explanation = match found {
             Found::NoCookie => Explanation::new(
                 Verdict::NoCookie,
@@ -66,63 +88,25 @@ pub async fn explain(web: &Web, pasted: &str) -> Result<Vec<Explanation>> {
         };
         explanations.push(Explanation { subject, ..explanation });
     }
+    let users = explanations.iter().filter_map(|it| it.user_id.as_deref());
+    if tokens > 0 && is_ambiguous(tokens, users) {
+        let subject = format!("cookie {}", web.cookie_name());
+        explanations.insert(0, Explanation { subject, ..ambiguous(tokens) });
+    }
     Ok(explanations)
 }
 
-enum Found {
-    NoCookie,
-    Value(Option<Token>),
-}
-
-fn read(web: &Web, pasted: &str) -> Result<Vec<(String, Found)>> {
-    if pasted.len() > MAX_PASTED_BYTES {
-        return Err(Error::TooLarge(format!("a header is at most {MAX_PASTED_BYTES} bytes")));
-    }
-    let text = pasted.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-    let text = ["\"", "'"].iter().fold(text, |text, quote| {
-        text.strip_prefix(quote).and_then(|rest| rest.strip_suffix(quote)).unwrap_or(text)
-    });
-    if text.is_empty() {
-        return Err(Error::Invalid("give a token or a Cookie header".to_owned()));
-    }
-    let text = after("authorization:", text).unwrap_or(text);
-    if let Some(token) = after("bearer ", text) {
-        return Ok(vec![("bearer token".to_owned(), Found::Value(Token::parse(token)))]);
-    }
-    match after("cookie:", text).or(after("set-cookie:", text)) {
-        Some(header) => Ok(cookies(web, header)),
-        // Another framework's token may end in base64's padding.
-        None if text.trim_end_matches('=').contains('=') || text.starts_with(web.cookie_name()) => {
-            Ok(cookies(web, text))
-        }
-        None => Ok(vec![("token".to_owned(), Found::Value(Token::parse(text)))]),
-    }
-}
-
-fn after<'a>(prefix: &str, text: &'a str) -> Option<&'a str> {
-    let (start, rest) = text.split_at_checked(prefix.len())?;
-    start.eq_ignore_ascii_case(prefix).then(|| rest.trim_start())
-}
-
-fn cookies(web: &Web, header: &str) -> Vec<(String, Found)> {
-    let subject = format!("cookie {}", web.cookie_name());
-    let ours = web.tokens_in(header.as_bytes());
-    if !ours.is_empty() {
-        return ours.into_iter().map(|token| (subject.clone(), Found::Value(token))).collect();
-    }
-    // A token under another name is the likeliest cause, and what the operator came to ask about.
-    let strays = header.split(';').filter_map(|pair| {
-        let (name, value) = pair.split_once('=')?;
-        let token = Token::parse(value.trim().trim_matches('"'))?;
-        // No token is this short, so the name cannot hold one.
-        let name = Some(name.trim()).filter(|name| name.len() <= 48).unwrap_or("of another name");
-        Some((format!("cookie {name}"), Found::Value(Some(token))))
-    });
-    [(subject, Found::NoCookie)].into_iter().chain(strays).collect()
+fn ambiguous(tokens: usize) -> Explanation {
+    let summary = format!(
+        "None of these {tokens} tokens counts: they are too many, or live for different users, so \
+         a request is refused as unknown. Cookies of one name pile up when they differ in Domain \
+         or Path. Clear the site's cookies."
+    );
+    Explanation::new(Verdict::Ambiguous, summary)
 }
 
 fn live(session: &SessionInfo) -> Explanation {
-    let owner = session.user_id().map_or("a guest".to_owned(), |id| format!("the user {id}"));
+    let owner = words::owner(session.user_id());
     let left = words::span(session.time_left());
     Explanation {
         user_id: session.user_id().map(str::to_owned),
