@@ -15,8 +15,11 @@ use crate::token::Token;
 
 /// Allows for clocks that run at different rates.
 const MARGIN: Duration = Duration::from_millis(50);
-/// A second check this soon after the first takes a lease.
-const SOON_MS: u32 = 300;
+/// A second check this soon after the first takes a lease. A lease costs Redis several reads'
+/// time, and with a longer span too many go to sessions that are not checked a third time.
+const SOON_MS: u32 = 100;
+/// A check this soon after a lease has run out takes the next one at once.
+const AFTERMATH: Duration = Duration::from_millis(300);
 /// After two writes this close together, an account is not leased for as long again.
 const BUSY_MS: u32 = 1000;
 const SLOT_BITS: u32 = 16;
@@ -56,9 +59,8 @@ pub(crate) struct Claim {
 }
 
 impl Claim {
-    /// A check that comes soon after a lease has run out takes the next one at once.
     fn is_recent(self, now: Instant) -> bool {
-        now < self.until + Duration::from_millis(SOON_MS.into())
+        now < self.until + AFTERMATH
     }
 }
 
