@@ -3,12 +3,12 @@
 
 # Debian puts nginx there, which is not on an ordinary user's PATH.
 PATH=$PATH:/usr/sbin
+if [ "$(id -u)" = 0 ]; then sudo=; else sudo=sudo; fi
 
 # install_debian WHAT PACKAGE...
 install_debian() {
     what=$1
     shift
-    if [ "$(id -u)" = 0 ]; then sudo=; else sudo=sudo; fi
     if command -v apt-get >/dev/null; then
         echo "Installing $* for $what" >&2
         $sudo apt-get update -qq >&2 &&
@@ -23,6 +23,20 @@ install_debian() {
 # need COMMAND DEBIAN_PACKAGE
 need() {
     command -v "$1" >/dev/null || install_debian "$1" "$2"
+}
+
+# need_unpacked FOLDER COMMAND DEBIAN_PACKAGE, where installing would also start a service.
+need_unpacked() {
+    PATH=$PATH:$1/$3/usr/bin
+    command -v "$2" >/dev/null && return
+    mkdir -p "$1/$3"
+    if command -v apt-get >/dev/null; then
+        (cd "$1/$3" && { apt-get download "$3" || { $sudo apt-get update -qq && apt-get download "$3"; }; } &&
+            dpkg-deb --extract ./*.deb . && rm ./*.deb) >&2
+    fi
+    command -v "$2" >/dev/null && return
+    echo "error: $2 is missing. It comes with $3: install that and put it on PATH." >&2
+    exit 1
 }
 
 # need_conda FOLDER COMMAND PACKAGE, for what Debian lacks or has only in an old version.
