@@ -139,6 +139,15 @@ def test_a_request_from_before_the_login_leaves_the_cookie(user, middleware, sli
         assert who(log_in(user, late)) == user.username
 
 
+@override_settings(SESSION_SAVE_EVERY_REQUEST=True)
+@pytest.mark.parametrize("path", ["/me", "/plain"])
+def test_a_read_with_a_logged_out_cookie_is_a_visitors(user, client, path):
+    browser = log_in(user)
+    client.logout(browser.cookies["sessionid"].value)
+    response = browser.get(path)
+    assert (response.status_code, response.cookies["sessionid"].value) == (200, "")
+
+
 @override_settings(MIDDLEWARE=OURS)
 def test_a_frozen_store_is_503_and_the_cookie_works_afterwards(user, fragile):
     with override_settings(HANDSTAMP_URL=fragile.url):

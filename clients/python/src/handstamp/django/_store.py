@@ -46,6 +46,7 @@ class SessionStore(SessionBase):
         self.failure: HandstampError | None = None
         #: The request's token, if it has ended in a way that may have left the browser a newer one.
         self.retired: str | None = None
+        self._logged_out = False
         self._found: Session | None = None
         self._stored = _EMPTY
         self._assigned: set[str] = set()
@@ -78,6 +79,13 @@ class SessionStore(SessionBase):
 
     def is_empty(self) -> bool:
         """Django clears the cookie of an empty session, even if the browser has a newer one."""
+        if settings.SESSION_SAVE_EVERY_REQUEST and self._session_key:
+            # Loads, as the save is about to.
+            self.keys()
+        # Such a save must set the cookie or fail. After a logout, a plain read is better served
+        # as a visitor's: far more often than not, no other login has followed.
+        if self._logged_out and settings.SESSION_SAVE_EVERY_REQUEST and not self.modified:
+            return super().is_empty()
         return not self.retired and super().is_empty()
 
     def load(self) -> Json:
@@ -265,7 +273,7 @@ class SessionStore(SessionBase):
 
     def _forget(self, ended: NoSession | None = None) -> None:
         if ended and ended.reason in RETIRED:
-            self.retired = self._session_key
+            self.retired, self._logged_out = self._session_key, ended.reason == "logged_out"
         self._session_key, self._found = None, None
         self._session_cache, self._stored = {}, _EMPTY
 
