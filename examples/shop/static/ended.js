@@ -1,10 +1,12 @@
 // Shows the notice as soon as this page's session ends, on whichever instance that happens.
-const notice = document.querySelector("#ended");
+const notice = /** @type {HTMLDialogElement} */ (document.querySelector("#ended"));
+/** @type {EventSource} */
 let events;
 
+/** @param {string | null} reason */
 function show(reason) {
   for (const sentence of notice.querySelectorAll("[data-reason]")) {
-    sentence.hidden = sentence.dataset.reason !== reason;
+    sentence.toggleAttribute("hidden", sentence.getAttribute("data-reason") !== reason);
   }
   notice.showModal();
 }
