@@ -3,6 +3,7 @@
 
 use std::sync::LazyLock;
 
+use handstamp::inspect::tokens_in;
 use handstamp::web::Request;
 use handstamp::{Sessions, Token, Web};
 use tokio::runtime::{Builder, Runtime};
@@ -19,7 +20,7 @@ static WEB: LazyLock<(Web, Runtime)> = LazyLock::new(|| {
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let (web, runtime) = &*WEB;
     let header = [input, b"; __Host-session=", TOKEN.as_bytes(), b"; ", input].concat();
-    assert!(web.tokens_in(&header).contains(&Some(Token::parse(TOKEN).unwrap())));
+    assert!(tokens_in(web, &header).contains(&Some(Token::parse(TOKEN).unwrap())));
 
     let headers = HEADERS.into_iter().cycle().zip(input.split(|byte| *byte == b'\n'));
     let request = Request::new("POST", "/", None, headers);

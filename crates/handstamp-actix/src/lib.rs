@@ -52,4 +52,4 @@ mod middleware;
 
 pub use self::error::{Error, Result};
 pub use self::extract::{MaybeUser, Passive, Recent, Session, User};
-pub use self::middleware::{SessionFuture, SessionMiddleware, SessionService};
+pub use self::middleware::SessionMiddleware;

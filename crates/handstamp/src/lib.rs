@@ -43,6 +43,8 @@
 //! | hear of logins and endings | [`Builder::on_event`], [`Sessions::events`], [`Sessions::start_sweeper`] |
 //! | close a socket when its session ends | [`User::ended`] |
 //! | work with tokens and no HTTP | [`Sessions`] |
+//! | serve another web framework | [`web`] |
+//! | count who is online, walk all accounts, look at Redis | [`inspect`] |
 //!
 //! # Promises
 //!
@@ -76,6 +78,7 @@ mod error;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzzing;
+pub mod inspect;
 mod lease;
 mod limits;
 mod reason;
@@ -99,15 +102,12 @@ pub use self::account::info::{Issued, SessionInfo};
 pub use self::account::kick::Kick;
 pub use self::account::login::Login;
 pub use self::account::overview::{AccountInfo, EndedSession};
-pub use self::account::status::{Census, SettingsInUse};
 pub use self::duration::IdleTimeout;
 pub use self::error::{Error, Result, StoreError};
 pub use self::reason::{Ban, NoSession, Reason};
-pub use self::sessions::{
-    AccountPage, Attempt, Builder, Kicked, Sessions, StoreSample, Sweeper, UserSessions,
-};
+pub use self::sessions::{Attempt, Builder, Kicked, Sessions, Sweeper, UserSessions};
 pub use self::settings::{Limit, Overflow, Settings, Tls};
-pub use self::store::{EventPage, PrimaryReport, StoreReport, Topology, store_file};
+pub use self::store::EventPage;
 pub use self::token::Token;
 #[cfg(feature = "axum")]
 pub use self::tower::{SessionFuture, SessionLayer, SessionService};

@@ -37,7 +37,7 @@ pub async fn browse_sessions(
     caller: Caller<Viewers>,
     Input(query, _): Input<WalkQuery>,
 ) -> Answer<SessionPage> {
-    let page = caller.sessions.accounts(query.cursor.as_deref()).await?;
+    let page = caller.sessions.inspect().accounts(query.cursor.as_deref()).await?;
     let sessions = page.accounts.iter().flat_map(|account| &account.sessions);
     let sessions = sessions.map(Session::without_data).collect();
     Ok(Json(SessionPage { sessions, next: page.next }))
@@ -71,7 +71,7 @@ pub async fn browse_bans(
     caller: Caller<Viewers>,
     Input(query, _): Input<WalkQuery>,
 ) -> Answer<BanPage> {
-    let page = caller.sessions.accounts(query.cursor.as_deref()).await?;
+    let page = caller.sessions.inspect().accounts(query.cursor.as_deref()).await?;
     let bans = page.accounts.into_iter().filter_map(|account| {
         let (user_id, ban) = account.user_id.zip(account.ban)?;
         Some(BannedUser { user_id, until: ban.until, message: ban.message })

@@ -94,7 +94,7 @@ pub async fn latest_events(
     Input(query, _): Input<LatestQuery>,
 ) -> Answer<LatestEvents> {
     let limit = query.limit.unwrap_or(DEFAULT_LIMIT);
-    let page = caller.sessions.earlier_events(query.before.as_deref(), limit).await?;
+    let page = caller.sessions.inspect().earlier_events(query.before.as_deref(), limit).await?;
     let (mut cursors, events): (Vec<_>, Vec<_>) = page.into_iter().unzip();
     Ok(Json(LatestEvents { cursor: cursors.pop().filter(|_| events.len() == limit), events }))
 }

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use axum::Json;
-use handstamp::{Census, PrimaryReport, Timestamp};
+use handstamp::Timestamp;
+use handstamp::inspect::{Census, PrimaryReport};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -89,10 +90,11 @@ impl From<PrimaryReport> for Primary {
 #[utoipa::path(get, path = "/v1/stats", tag = "operations",
     responses((status = 200, description = "The figures", body = Stats)))]
 pub async fn stats(Caller { sessions, .. }: Caller<Viewers>, _: Input) -> Answer<Stats> {
-    let (online, report) = tokio::try_join!(sessions.census(), sessions.inspect_store())?;
+    let (online, report) =
+        tokio::try_join!(sessions.inspect().census(), sessions.inspect().store())?;
     Ok(Json(Stats {
         app: sessions.app().to_owned(),
-        now: sessions.now().await?,
+        now: sessions.inspect().now().await?,
         online,
         topology: report.topology.as_str().to_owned(),
         primaries: report.primaries.into_iter().map(Primary::from).collect(),

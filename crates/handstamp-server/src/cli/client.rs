@@ -7,7 +7,7 @@ use std::time::Duration;
 use std::{env, fmt};
 
 use anyhow::{Context, Result, bail, ensure};
-use handstamp::UserSessions;
+use handstamp::inspect::validate_user_id;
 use handstamp::web::percent_encode;
 use http::header::AUTHORIZATION;
 use http::{HeaderValue, Method, Request, Uri};
@@ -169,6 +169,6 @@ impl fmt::Display for Refusal {
 impl std::error::Error for Refusal {}
 
 pub fn user_path(id: &str) -> Result<String> {
-    UserSessions::validate_id(id).map_err(Misuse::of)?;
+    validate_user_id(id).map_err(Misuse::of)?;
     Ok(format!("/v1/users/{}", percent_encode(id)))
 }

@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use handstamp::{Error, Sessions};
+use handstamp::{Sessions, inspect};
 use serde_json::json;
 
 use super::output;
@@ -50,19 +49,8 @@ impl Doctor {
 
 async fn open_and_examine(Config { server, sessions, .. }: Config) -> Result<Vec<Finding>> {
     let store = server.store.as_deref().context("store: give --store redis://HOST --app NAME")?;
-    if let Some(path) = handstamp::store_file(store) {
-        path.metadata().with_context(|| format!("store: {}", path.display()))?;
-    }
-    // A first connection takes several round trips.
-    let give_up_at = Instant::now() + 3 * sessions.store_deadline;
-    let builder = Sessions::builder(server.app(), store).settings(sessions).without_heartbeat();
-    let sessions = builder.open_without_waiting().await?;
-    while matches!(sessions.ready().await, Err(Error::Unavailable(_)))
-        && Instant::now() < give_up_at
-    {
-        tokio::time::sleep(Duration::from_millis(50)).await;
-    }
-    Ok(examine(&sessions).await)
+    let builder = Sessions::builder(server.app(), store).settings(sessions);
+    Ok(examine(&inspect::open(builder).await?).await)
 }
 
 fn show(findings: &[Finding]) -> Result<()> {

@@ -7,7 +7,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use handstamp::UserSessions;
+use handstamp::inspect::validate_user_id;
 
 use crate::text;
 
@@ -63,7 +63,7 @@ fn id_in(line: &str, column: &mut Option<usize>) -> Result<Option<String>> {
          holds a comma or a semicolon"
     );
     ensure!(!SPREADSHEET_ERRORS.contains(&id.as_str()), "{id} is a spreadsheet's error, not an id");
-    UserSessions::validate_id(&id)?;
+    validate_user_id(&id)?;
     Ok(Some(id))
 }
 

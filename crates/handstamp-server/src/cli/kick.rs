@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Error, Result, ensure};
 use clap::ArgGroup;
-use handstamp::UserSessions;
+use handstamp::inspect::validate_user_id;
 use handstamp::web::percent_encode;
 use http::Method;
 use serde::{Deserialize, Serialize};
@@ -54,10 +54,7 @@ struct Outcome {
 
 impl Kick {
     pub fn run(self) -> Result<()> {
-        self.users
-            .iter()
-            .try_for_each(|user| UserSessions::validate_id(user))
-            .map_err(Misuse::of)?;
+        self.users.iter().try_for_each(|user| validate_user_id(user)).map_err(Misuse::of)?;
         let client = self.remote.client()?;
         let (outcome, fault) = match (&self.from, self.users.as_slice()) {
             (Some(file), _) => self.many(&client, id_list::read(file)?)?,

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use handstamp::{Census, Timestamp};
+use handstamp::Timestamp;
+use handstamp::inspect::Census;
 
 use super::client::Remote;
 use super::output::{self, or_dash};

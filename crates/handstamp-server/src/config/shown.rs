@@ -13,7 +13,7 @@ pub fn shown(server: &ServerSettings, web: &Web) -> serde_json::Result<Value> {
         all.extend(serde_json::from_value::<Map<_, _>>(part)?);
     }
     let mut all = Value::Object(all);
-    all["store"] = sessions.store_url().into();
+    all["store"] = sessions.inspect().store_url().into();
     all["app"] = sessions.app().into();
     all["cookie"]["name"] = web.cookie_name().into();
     Ok(all)

@@ -13,7 +13,7 @@ const OPTIONAL: [(&[&str], &str); 3] = [
 
 pub async fn permissions(sessions: &Sessions) -> Finding {
     const CHECK: &str = "permissions";
-    let denied = match sessions.denied_commands().await {
+    let denied = match sessions.inspect().denied_commands().await {
         Ok(denied) if denied.is_empty() => return Finding::ok(CHECK, "no command is denied"),
         Ok(denied) => Vec::from_iter(denied),
         Err(error) => return Finding::unchecked(CHECK, &error),
@@ -30,7 +30,7 @@ pub async fn permissions(sessions: &Sessions) -> Finding {
 
 pub async fn write_and_read(sessions: &Sessions) -> Finding {
     const CHECK: &str = "write and read";
-    match sessions.try_store().await {
+    match sessions.inspect().try_write().await {
         Ok(()) => Finding::ok(CHECK, "a record was written and read back"),
         Err(error) => Finding::ok(CHECK, causes(&error)).failure(
             "Nobody can log in.",

@@ -1,6 +1,7 @@
 //! What a sample of the keys shows.
 
-use handstamp::{AccountInfo, Sessions, StoreSample, Topology};
+use handstamp::inspect::{StoreSample, Topology};
+use handstamp::{AccountInfo, Sessions};
 
 use super::Finding;
 use crate::words;
@@ -13,7 +14,7 @@ const LARGE_BYTES: usize = 32 * 1024;
 const EXAMPLES: usize = 5;
 
 pub async fn check(sessions: &Sessions, topology: Topology) -> Vec<Finding> {
-    let mut findings = match sessions.sample_store().await {
+    let mut findings = match sessions.inspect().sample().await {
         Ok(sample) => vec![size(&sample), expiry(&sample), other_apps(&sample, sessions.app())],
         Err(error) => [SIZE, EXPIRY, APPS].map(|check| Finding::unchecked(check, &error)).into(),
     };

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use handstamp::{PrimaryReport, StoreReport, Topology};
+use handstamp::inspect::{PrimaryReport, StoreReport, Topology};
 
 use super::Finding;
 use crate::words;

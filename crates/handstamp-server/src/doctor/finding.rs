@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use handstamp::{Error, PrimaryReport};
+use handstamp::Error;
+use handstamp::inspect::PrimaryReport;
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

@@ -11,7 +11,7 @@ const CHECK: &str = "instances";
 const DECISIVE: [&str; 3] = ["cookie.name", "cookie.domain", "cookie.path"];
 
 pub async fn check(sessions: &Sessions) -> Finding {
-    let in_use = match sessions.settings_in_use().await {
+    let in_use = match sessions.inspect().settings_in_use().await {
         Ok(in_use) if in_use.is_empty() => {
             return Finding::ok(CHECK, "none has reported its settings in the last minute");
         }

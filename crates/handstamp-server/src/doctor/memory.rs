@@ -1,6 +1,6 @@
 //! Whether Redis has room, and what it does when it has none.
 
-use handstamp::PrimaryReport;
+use handstamp::inspect::PrimaryReport;
 
 use super::Finding;
 use crate::words;

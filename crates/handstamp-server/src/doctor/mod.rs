@@ -10,13 +10,14 @@ mod instances;
 mod memory;
 mod network;
 
-use handstamp::{Sessions, Topology};
+use handstamp::Sessions;
+use handstamp::inspect::Topology;
 
 pub use self::finding::{Finding, Level};
 
 /// The findings of every check that can run, in a fixed order.
 pub async fn examine(sessions: &Sessions) -> Vec<Finding> {
-    let report = match sessions.inspect_store().await {
+    let report = match sessions.inspect().store().await {
         Ok(report) => report,
         Err(error) => return vec![network::no_connection(&error)],
     };

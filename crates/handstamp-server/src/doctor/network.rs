@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use handstamp::{Error, PrimaryReport, StoreReport, Topology};
+use handstamp::Error;
+use handstamp::inspect::{PrimaryReport, StoreReport, Topology};
 
 use super::finding::{Finding, causes};
 

@@ -2,7 +2,7 @@
 
 mod pasted;
 
-use handstamp::web::is_ambiguous;
+use handstamp::inspect::is_ambiguous;
 use handstamp::{NoSession, Reason, Result, SessionInfo, Timestamp, Token, Web};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -80,7 +80,7 @@ pub async fn explain(web: &Web, pasted: &str) -> Result<Vec<Explanation>> {
                 "This is not a handstamp token. It was cut short or altered, or something else \
                  issued it.",
             ),
-            Found::Value(Some(token)) => match web.sessions().peek(&token).await? {
+            Found::Value(Some(token)) => match web.sessions().inspect().peek(&token).await? {
                 Ok(session) => live(&session),
                 Err(none) if none.reason == Reason::Unknown => no_record(web.sessions().app()),
                 Err(none) => ended(none),

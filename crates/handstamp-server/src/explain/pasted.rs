@@ -1,5 +1,6 @@
 //! The tokens in what an operator pasted.
 
+use handstamp::inspect::tokens_in;
 use handstamp::web::Request;
 use handstamp::{Error, Result, Token, Web};
 
@@ -66,7 +67,7 @@ fn after<'a>(prefix: &str, text: &'a str) -> Option<&'a str> {
 
 fn cookies(web: &Web, header: &str) -> Vec<(String, Found)> {
     let subject = format!("cookie {}", web.cookie_name());
-    let ours = web.tokens_in(header.as_bytes());
+    let ours = tokens_in(web, header.as_bytes());
     if !ours.is_empty() {
         return ours.into_iter().map(|token| (subject.clone(), Found::Value(token))).collect();
     }

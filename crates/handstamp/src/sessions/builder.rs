@@ -57,8 +57,8 @@ impl Builder {
         self
     }
 
-    /// For tools that only look. Every other handle on Redis notes its settings there four times
-    /// a minute, so that `handstamp doctor` can compare them, and then updates the gauges.
+    /// Not part of the API: for this project's tests, which count the keys and commands on Redis.
+    #[doc(hidden)]
     pub fn without_heartbeat(mut self) -> Self {
         self.heartbeat = false;
         self
@@ -67,16 +67,18 @@ impl Builder {
     /// Opens the store, and fails if it does not answer.
     pub async fn open(self) -> Result<Sessions> {
         let sessions = self.open_without_waiting().await?;
-        // A first connection takes several round trips.
-        let give_up_at = sessions.deadline() + 2 * sessions.settings().store_deadline;
-        loop {
-            match sessions.ready().await {
-                Err(Error::Unavailable(_)) if Instant::now() < give_up_at => {
-                    sleep(LEASE / 20).await
-                }
-                ready => return ready.map(|()| sessions),
-            }
+        first_answer(&sessions).await.map(|()| sessions)
+    }
+
+    pub(crate) async fn open_to_inspect(self) -> Result<Sessions> {
+        if let Some(path) = store::store_file(&self.url) {
+            let missing = |cause| Error::setting("store", format!("{}: {cause}", path.display()));
+            path.metadata().map_err(missing)?;
         }
+        let sessions = self.without_heartbeat().open_without_waiting().await?;
+        // Whatever is asked next fails with the same cause.
+        let _ = first_answer(&sessions).await;
+        Ok(sessions)
     }
 
     /// Checks the settings and connects in the background, for a program that may start before
@@ -121,6 +123,17 @@ impl Builder {
             tokio::spawn(heartbeat::run(Arc::downgrade(&inner)));
         }
         Ok(Sessions { inner, actor: None })
+    }
+}
+
+async fn first_answer(sessions: &Sessions) -> Result<()> {
+    // A first connection takes several round trips.
+    let give_up_at = sessions.deadline() + 2 * sessions.settings().store_deadline;
+    loop {
+        match sessions.ready().await {
+            Err(Error::Unavailable(_)) if Instant::now() < give_up_at => sleep(LEASE / 20).await,
+            ready => return ready,
+        }
     }
 }
 

@@ -1,12 +1,10 @@
-//! Many accounts at once.
+//! Kicking many users at once.
 
-use futures_util::future::try_join_all;
 use futures_util::{StreamExt, stream};
 use tokio::time::Instant;
 
 use super::Sessions;
 use crate::account::kick::Kick;
-use crate::account::overview::AccountInfo;
 use crate::error::{Error, Result, StoreError};
 use crate::limits::{self, USERS_PER_KICK};
 use crate::store::Scanned;
@@ -27,16 +25,6 @@ pub struct Kicked {
     pub without_session: Vec<String>,
     /// The users who may still have sessions, and why. Kick them again.
     pub failed: Vec<(String, Error)>,
-}
-
-/// One step of a walk over all accounts.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct AccountPage {
-    /// Users and guests, in no order. A step may find none, and an account may come twice.
-    pub accounts: Vec<AccountInfo>,
-    /// Where to go on, or `None` at the end.
-    pub next: Option<String>,
 }
 
 impl Sessions {
@@ -100,14 +88,6 @@ impl Sessions {
             }
         }
         failure.map_or(Ok(ended), Err)
-    }
-
-    /// One step of a walk over all accounts, from `None` or from an earlier step's `next`.
-    pub async fn accounts(&self, cursor: Option<&str>) -> Result<AccountPage> {
-        let Scanned { accounts, next } = self.scan(cursor).await?;
-        let read =
-            try_join_all(accounts.into_iter().map(|account| self.read_account(account))).await?;
-        Ok(AccountPage { accounts: read.into_iter().map(|(account, _)| account).collect(), next })
     }
 
     /// The outcomes, in order. Once the store has taken no kick for a whole deadline, the rest

@@ -1,7 +1,6 @@
 //! Reading the event log.
 
 use super::Sessions;
-use crate::account::event::Event;
 use crate::error::{Error, Result};
 use crate::store::EventPage;
 
@@ -23,17 +22,7 @@ impl Sessions {
     /// # Ok(()) }
     /// ```
     pub async fn events(&self, after: Option<&str>, limit: usize) -> Result<EventPage> {
-        self.inner.store.events(after, checked(limit)?, self.deadline()).await
-    }
-
-    /// Up to `limit` (1 to 1,000) events, newest first and each with its cursor: the latest, or
-    /// those before the event with the cursor `before`.
-    pub async fn earlier_events(
-        &self,
-        before: Option<&str>,
-        limit: usize,
-    ) -> Result<Vec<(String, Event)>> {
-        self.inner.store.earlier_events(before, checked(limit)?, self.deadline()).await
+        self.inner.store.events(after, page_size(limit)?, self.deadline()).await
     }
 
     /// A cursor past every event so far.
@@ -42,7 +31,7 @@ impl Sessions {
     }
 }
 
-fn checked(limit: usize) -> Result<usize> {
+pub(super) fn page_size(limit: usize) -> Result<usize> {
     let allowed = Some(limit).filter(|limit| (1..=MAX_LIMIT).contains(limit));
     allowed.ok_or_else(|| Error::invalid(format!("limit is 1 to {MAX_LIMIT} events")))
 }

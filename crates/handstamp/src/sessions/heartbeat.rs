@@ -43,12 +43,12 @@ pub(super) async fn run(handle: Weak<Inner>) {
 
 async fn beat(inner: Arc<Inner>) {
     let sessions = Sessions { inner, actor: None };
-    let report = sessions.inspect_store().await;
+    let report = sessions.inspect().store().await;
     telemetry::gauge_store(sessions.app(), report.as_ref().ok());
     if report.is_err() {
         return;
     }
-    if let Ok(Some(census)) = sessions.census().await {
+    if let Ok(Some(census)) = sessions.inspect().census().await {
         telemetry::gauge_census(sessions.app(), &census);
     }
     if let Err(error) = sessions.note_settings().await {

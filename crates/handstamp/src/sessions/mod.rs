@@ -28,8 +28,8 @@ use tokio_util::task::AbortOnDropHandle;
 
 pub use self::attempts::Attempt;
 pub use self::builder::Builder;
-pub use self::crowd::{AccountPage, Kicked};
-pub use self::inspect::StoreSample;
+pub use self::crowd::Kicked;
+pub use self::inspect::{AccountPage, Inspector, StoreSample};
 use self::local::Local;
 pub use self::sweep::Sweeper;
 pub use self::user::UserSessions;
@@ -116,18 +116,12 @@ impl Sessions {
         &self.inner.app
     }
 
-    /// The store's URL, with `***` for each password.
-    pub fn store_url(&self) -> &str {
-        &self.inner.shown_url
-    }
-
     /// The settings in force.
     pub fn settings(&self) -> &Settings {
         &self.inner.settings
     }
 
-    /// The time on the store's clock, which is the one that sessions go by.
-    pub async fn now(&self) -> Result<Timestamp> {
+    pub(crate) async fn now(&self) -> Result<Timestamp> {
         self.clock(self.deadline()).await.map(timestamp)
     }
 

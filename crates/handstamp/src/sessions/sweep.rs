@@ -13,7 +13,7 @@ use super::write::Target;
 use crate::account::overview::{AccountInfo, tidy};
 use crate::account::status::{self, Census, TURN};
 use crate::error::Result;
-use crate::store::{Key, Scanned, Scope};
+use crate::store::{Key, Scanned};
 use crate::telemetry;
 use crate::text::AccountId;
 use crate::time::duration;
@@ -47,18 +47,13 @@ impl Sessions {
         Sweeper { _task: AbortOnDropHandle::new(task) }
     }
 
-    /// Sweeps once, now and at full speed.
+    /// Sweeps once, now and at full speed: for a scheduled job or a test.
     pub async fn sweep(&self) -> Result<Census> {
         let (mut census, mut cursor) = (Census::default(), None);
         while let (_, Some(next)) = self.sweep_step(cursor.as_deref(), &mut census).await? {
             cursor = Some(next);
         }
         self.publish(census).await
-    }
-
-    /// What the last sweep on any instance counted, if there was one within the hour.
-    pub async fn census(&self) -> Result<Option<Census>> {
-        Ok(status::census(&self.read(Key::Status, Scope::Heads, self.deadline()).await?))
     }
 
     async fn sweep_in_turn(&self) -> Result<()> {

@@ -67,11 +67,6 @@ impl Sessions {
 }
 
 impl UserSessions {
-    /// Fails, with the reason, if `id` cannot be a user id.
-    pub fn validate_id(id: &str) -> Result<()> {
-        limits::user_id(id)
-    }
-
     /// The user's id.
     pub fn id(&self) -> &str {
         &self.id

@@ -216,8 +216,8 @@ pub(crate) fn open(opening: Opening<'_>) -> Result<Box<dyn Store>> {
     }
 }
 
-/// The path in a store's URL, if that is a `file:` one. Opening the store creates the file.
-pub fn store_file(url: &str) -> Option<&std::path::Path> {
+/// The path in a store's URL, if that is a `file:` one.
+pub(crate) fn store_file(url: &str) -> Option<&std::path::Path> {
     let (scheme, rest) = url.trim().split_once(':')?;
     scheme.eq_ignore_ascii_case("file").then(|| rest.strip_prefix("//").unwrap_or(rest).as_ref())
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::error::Error;
 use crate::text::AccountId;
 
-/// The state of the store. From [`Sessions::inspect_store`](crate::Sessions::inspect_store).
+/// The state of the store. From [`Inspector::store`](crate::inspect::Inspector::store).
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct StoreReport {

@@ -11,7 +11,7 @@ mod request;
 mod session;
 mod settings;
 mod user;
-mod visit;
+pub(crate) mod visit;
 
 use std::fmt;
 use std::sync::Arc;
@@ -25,12 +25,11 @@ pub use self::request::Request;
 pub use self::session::Session;
 pub use self::settings::{CookieSettings, SameSite, WebSettings};
 pub use self::user::{Passive, Recent, User};
-pub use self::visit::{ResponseHeaders, Visit, is_ambiguous};
+pub use self::visit::{ResponseHeaders, Visit};
 use crate::account::info::Issued;
 use crate::error::{Error, Result};
 use crate::reason::NoSession;
 use crate::sessions::Sessions;
-use crate::token::Token;
 
 type Denial = dyn Fn(&Request<'_>, &NoSession) -> Option<Reply> + Send + Sync;
 
@@ -84,11 +83,6 @@ impl Web {
         self.0.cookie.name()
     }
 
-    /// The values of our cookie in one `Cookie` header: `None` for each that is not a token.
-    pub fn tokens_in(&self, header: &[u8]) -> Vec<Option<Token>> {
-        self.0.cookie.values(header).map(Token::parse).collect()
-    }
-
     /// The `Set-Cookie` value that gives a client its token.
     pub fn set_cookie(&self, issued: &Issued) -> String {
         self.0.cookie.issue(issued)
@@ -109,6 +103,10 @@ impl Web {
         shaped
             .or_else(|| login_page.map(|page| Reply::to_login_page(page, Some(&next()), none)))
             .unwrap_or_else(|| Reply::from(error))
+    }
+
+    pub(crate) fn cookie_values<'a>(&self, header: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
+        self.0.cookie.values(header)
     }
 
     fn unchecked(sessions: Sessions, settings: WebSettings) -> Self {

@@ -123,10 +123,10 @@ impl Shortcuts for Sessions {
     }
 
     async fn all_accounts(&self) -> Result<Vec<AccountInfo>> {
-        let mut page = self.accounts(None).await?;
+        let mut page = self.inspect().accounts(None).await?;
         let mut accounts = page.accounts;
         while let Some(cursor) = page.next {
-            page = self.accounts(Some(&cursor)).await?;
+            page = self.inspect().accounts(Some(&cursor)).await?;
             accounts.append(&mut page.accounts);
         }
         Ok(accounts)

@@ -59,7 +59,7 @@ fn the_old_token_after_the_grace_ends_the_session_as_stolen() {
         let new = pair.a.get("/me").cookie(&old).await.token();
         assert_eq!(pair.a.who(&new).await, "alice");
         sleep(seconds(2) + MARGIN).await;
-        let peeked = pair.b.sessions.peek(&Token::parse(&old).unwrap()).await.unwrap();
+        let peeked = pair.b.sessions.inspect().peek(&Token::parse(&old).unwrap()).await.unwrap();
         assert_eq!(peeked.unwrap_err().reason, Reason::Stolen);
         assert_eq!(pair.a.listed("alice").await, 1, "a peek ends nothing");
         assert_eq!(pair.b.who(&old).await, "401 stolen");

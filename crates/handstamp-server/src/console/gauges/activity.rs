@@ -33,11 +33,11 @@ pub struct Minute {
 impl Activity {
     /// Reads the log backwards, until it meets what was counted already or leaves the hour.
     pub async fn caught_up(self, sessions: &Sessions) -> Result<Self> {
-        let mut fresh = Self { as_of: sessions.now().await?, ..Self::default() };
+        let mut fresh = Self { as_of: sessions.inspect().now().await?, ..Self::default() };
         let (mut before, mut read) = (None::<(String, Event)>, 0);
         while read < MAX_EVENTS {
             let cursor = before.as_ref().map(|(cursor, _)| cursor.as_str());
-            let mut page = sessions.earlier_events(cursor, PAGE).await?;
+            let mut page = sessions.inspect().earlier_events(cursor, PAGE).await?;
             if page.is_empty() {
                 break;
             }

@@ -7,7 +7,8 @@ mod refreshed;
 use std::sync::Arc;
 use std::time::Duration;
 
-use handstamp::{Error, Result, Sessions, StoreReport};
+use handstamp::inspect::StoreReport;
+use handstamp::{Error, Result, Sessions};
 
 pub use self::activity::Activity;
 pub use self::latency::Latency;
@@ -48,7 +49,7 @@ impl Gauges {
     }
 
     pub async fn store(&self, sessions: Sessions) -> Option<Reading<Result<StoreReport>>> {
-        self.store.read(|_| async move { sessions.inspect_store().await }).await
+        self.store.read(|_| async move { sessions.inspect().store().await }).await
     }
 
     pub async fn findings(&self, sessions: Sessions) -> Option<Reading<Vec<Finding>>> {

@@ -25,7 +25,7 @@ struct Row {
 
 pub async fn show(operator: Operator<Viewers>, Query(place): Query<Place>) -> Page {
     let Operator { sessions, frame, .. } = operator;
-    let now = sessions.now().await?;
+    let now = sessions.inspect().now().await?;
     let rows = |id, account: AccountInfo| {
         Vec::from_iter(account.ban.map(|ban| Row {
             user: User { id },

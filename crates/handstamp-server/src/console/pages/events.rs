@@ -37,8 +37,8 @@ struct Row {
 
 pub async fn show(operator: Operator<Viewers>, Query(Fields { before }): Query<Fields>) -> Page {
     let Operator { sessions, frame, .. } = operator;
-    let mut events = sessions.earlier_events(before.as_deref(), PAGE + 1).await?;
-    let (now, more) = (sessions.now().await?, events.len() > PAGE);
+    let mut events = sessions.inspect().earlier_events(before.as_deref(), PAGE + 1).await?;
+    let (now, more) = (sessions.inspect().now().await?, events.len() > PAGE);
     events.truncate(PAGE);
     let older = events.last().filter(|_| more).map(|(cursor, _)| cursor.clone());
     let rows = events.into_iter().map(|(_, event)| {

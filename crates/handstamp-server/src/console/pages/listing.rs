@@ -49,7 +49,7 @@ impl Place {
     ) -> Result<Listing<R>> {
         let (began, mut users, mut rows) = (Instant::now(), Vec::new(), 0);
         loop {
-            let step = sessions.accounts(self.cursor.as_deref()).await?;
+            let step = sessions.inspect().accounts(self.cursor.as_deref()).await?;
             self.accounts = self.accounts.saturating_add(step.accounts.len() as u64);
             self.cursor = step.next;
             for account in step.accounts {

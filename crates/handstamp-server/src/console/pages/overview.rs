@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use askama::Template;
 use axum::response::{IntoResponse, Redirect};
+use handstamp::inspect::{Census, StoreReport, Topology};
 use handstamp::web::percent_encode;
-use handstamp::{Census, Error, Reason, Sessions, StoreReport, Topology};
+use handstamp::{Error, Reason, Sessions};
 
 use crate::api::caller::AnyRole;
 use crate::console::access::Operator;
@@ -115,7 +116,7 @@ fn latency(latency: &Latency) -> Option<Chart> {
 
 impl Online {
     async fn read(store: &Sessions) -> handstamp::Result<Option<Self>> {
-        let Some(census) = store.census().await? else { return Ok(None) };
+        let Some(census) = store.inspect().census().await? else { return Ok(None) };
         let Census { at, users, sessions, devices, guests, bans, .. } = census;
         let mut devices: Vec<_> = devices.into_iter().collect();
         devices.sort_by_key(|(_, count)| Reverse(*count));
@@ -128,7 +129,7 @@ impl Online {
         let tiles =
             [("Users online", users), ("Sessions", sessions), ("Guests", guests), ("Bans", bans)];
         Ok(Some(Self {
-            counted: Moment { at, now: store.now().await?.max(at) },
+            counted: Moment { at, now: store.inspect().now().await?.max(at) },
             tiles: tiles.map(|(label, count)| (label, show::grouped(count))),
             devices: devices.into_iter().map(device).collect(),
         }))

@@ -54,7 +54,7 @@ pub async fn show(
 ) -> Page {
     let outcome = Outcome::of(&headers);
     let query = serde_html_form::to_string(&filter).unwrap_or_default();
-    let (wanted, now) = (filter.folded(), sessions.now().await?);
+    let (wanted, now) = (filter.folded(), sessions.inspect().now().await?);
     let rows = |id, account| wanted.rows(id, &account, now);
     let listing = place.walk(&sessions, format!("/console/sessions?{query}&"), rows).await?;
     let page = render(&Shown { frame, notice: outcome.notice(), filter, query, listing });

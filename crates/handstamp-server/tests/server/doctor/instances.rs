@@ -56,6 +56,6 @@ fn the_notes_stop_at_sixteen() {
     // A beat reads the record twice: for the census, and for its note.
     let reads = redis.calls("hscan");
     wait_until("a beat", PATIENCE, || redis.calls("hscan") >= reads + 2);
-    assert_eq!(runtime.block_on(sessions.settings_in_use()).unwrap().len(), 16);
+    assert_eq!(runtime.block_on(sessions.inspect().settings_in_use()).unwrap().len(), 16);
     assert_eq!(redis.calls("evalsha"), 0);
 }

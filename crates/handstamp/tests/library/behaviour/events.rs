@@ -67,18 +67,18 @@ async fn cursors_page_through_the_log_without_gaps_or_repeats(app: App) -> Resul
 
 async fn the_log_is_read_backwards_from_its_end(app: App) -> Result<()> {
     let [a, b] = app.pair().await?;
-    assert_eq!(b.earlier_events(None, 3).await?, []);
-    assert_eq!(b.earlier_events(Some(&b.events_cursor().await?), 3).await?, []);
+    assert_eq!(b.inspect().earlier_events(None, 3).await?, []);
+    assert_eq!(b.inspect().earlier_events(Some(&b.events_cursor().await?), 3).await?, []);
     for user in 0..7 {
         a.token(user).await?;
     }
     let mut before = None;
     for expected in ["654", "321", "0", ""] {
-        let mut page = b.earlier_events(before.as_deref(), 3).await?;
+        let mut page = b.inspect().earlier_events(before.as_deref(), 3).await?;
         assert_eq!(page.iter().map(|(_, event)| &*event.user_id).collect::<String>(), expected);
         before = page.pop().map(|(cursor, _)| cursor);
     }
-    refused(b.earlier_events(Some("yesterday"), 3).await, "invalid", "cursor");
+    refused(b.inspect().earlier_events(Some("yesterday"), 3).await, "invalid", "cursor");
     Ok(())
 }
 

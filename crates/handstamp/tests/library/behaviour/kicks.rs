@@ -87,7 +87,7 @@ async fn a_walk_meets_everyone_and_kicking_everyone_spares_guests(app: App) -> R
     let (tokens, guest) = (a.crowd(300).await?, a.start(Login::guest()).await?);
     let met = b.all_accounts().await?.into_iter().map(|account| account.user_id);
     assert_eq!(met.collect::<std::collections::BTreeSet<_>>().len(), 301);
-    refused(b.accounts(Some("nonsense")).await, "invalid", "cursor");
+    refused(b.inspect().accounts(Some("nonsense")).await, "invalid", "cursor");
     assert_eq!(b.kick_everyone(Some("Maintenance")).await?, 300);
     assert_eq!((a.working(&tokens).await?, a.reason(&guest).await?), (0, None));
     assert_eq!(a.check(&tokens[7]).await?.unwrap_err().message.as_deref(), Some("Maintenance"));

@@ -36,7 +36,7 @@ async fn racing_sweeps_and_kicks_give_each_expired_session_one_event(app: App) -
 
 async fn a_sweep_clears_a_lapsed_ban_and_counts_who_is_online(app: App) -> Result<()> {
     let [a, b] = app.pair().await?;
-    assert_eq!(b.census().await?, None);
+    assert_eq!(b.inspect().census().await?, None);
     for (user, device) in [("alice", "web"), ("alice", "app"), ("bob", "web")] {
         a.login(Login::new(user).device(device)).await?;
     }
@@ -47,7 +47,7 @@ async fn a_sweep_clears_a_lapsed_ban_and_counts_who_is_online(app: App) -> Resul
     let census = a.sweep().await?;
     assert_eq!((census.users, census.sessions, census.guests, census.bans), (2, 3, 1, 1));
     assert_eq!(census.devices, [("app".into(), 1), ("web".into(), 2)].into());
-    assert_eq!(b.census().await?, Some(census));
+    assert_eq!(b.inspect().census().await?, Some(census));
     let last = b.log().await?.pop().unwrap();
     assert_eq!((last.kind, &*last.user_id, &*last.by), (EventKind::UserUnbanned, "2", "expiry"));
     Ok(())

@@ -41,7 +41,7 @@ async fn passive_checks_look_ups_and_watchers_are_not_activity(app: App) -> Resu
     let [a, b] = app.pair().await?;
     let issued = a.login(Login::new("alice").idle_timeout(secs(2))).await?;
     let watcher = tokio::spawn(b.ended(&issued.token));
-    while b.now().await? < issued.session.expires_at() {
+    while b.inspect().now().await? < issued.session.expires_at() {
         b.reason(&issued.token).await?;
         b.user("alice")?.session(issued.session.id()).await?.ok();
         pause(50).await;
@@ -57,7 +57,7 @@ async fn constant_use_and_rotation_do_not_stretch_the_lifetime(app: App) -> Resu
     let first = a.login(Login::new("alice").idle_timeout(secs(2)).lifetime(secs(5))).await?;
     let (began, token) = (first.session.created_at(), b.rotate(&first.token).await?.token);
     let none = loop {
-        let asked = a.now().await?;
+        let asked = a.inspect().now().await?;
         match a.check(&token).await? {
             Ok(_) => assert!(asked < began + secs(5)),
             Err(none) => break none,
@@ -103,7 +103,7 @@ async fn a_write_around_the_deadline_succeeds_or_is_told_of_the_end(app: App) ->
     let [a, b] = app.pair().await?;
     let write_at = async |offset: u64| {
         let issued = a.login(Login::new(offset).lifetime(secs(2))).await?;
-        let left = issued.session.expires_at().duration_since(a.now().await?);
+        let left = issued.session.expires_at().duration_since(a.inspect().now().await?);
         let left = Duration::try_from(left).unwrap_or_default() + Duration::from_millis(offset);
         sleep(left.saturating_sub(Duration::from_millis(15))).await;
         match b.write(&issued.token, Change::new().increment("n", 1)).await {

@@ -22,7 +22,7 @@ async fn instances_20_minutes_apart_give_the_same_answers() -> Result<()> {
     let idle = sessions.start(Login::new("alice").idle_timeout(secs(1))).await?;
     pause(1100).await;
     for offset in ["+20m", "-20m"] {
-        let before = sessions.now().await?;
+        let before = sessions.inspect().now().await?;
         let output = Command::new("faketime")
             .args(["--exclude-monotonic", "-f", offset])
             .arg(env::current_exe().unwrap())
@@ -32,7 +32,7 @@ async fn instances_20_minutes_apart_give_the_same_answers() -> Result<()> {
             .expect("this test needs faketime: `apt install faketime`, `brew install libfaketime`");
         assert!(output.status.success(), "{output:?}");
         let began = sessions.user(offset)?.sessions().await?[0].created_at();
-        assert!((before - secs(5)..sessions.now().await? + secs(5)).contains(&began));
+        assert!((before - secs(5)..sessions.inspect().now().await? + secs(5)).contains(&began));
     }
     Ok(())
 }
@@ -40,7 +40,10 @@ async fn instances_20_minutes_apart_give_the_same_answers() -> Result<()> {
 #[expect(clippy::disallowed_methods, reason = "shows that this process's clock is wrong")]
 async fn skewed(given: &[&str]) -> Result<()> {
     let (sessions, token) = (open(given[0]).await?, |text| Token::parse(text).unwrap());
-    assert!(sessions.now().await?.duration_since(Timestamp::now()).unsigned_abs() > secs(1100));
+    assert!(
+        sessions.inspect().now().await?.duration_since(Timestamp::now()).unsigned_abs()
+            > secs(1100)
+    );
     sessions.check(&token(given[1])).await??;
     assert_eq!(sessions.reason(&token(given[2])).await?, Some(Reason::Idle));
     sessions.login(Login::new(given[3]).idle_timeout(secs(600))).await.map(drop)
