@@ -8,6 +8,7 @@ mod page;
 mod pages;
 mod show;
 mod state;
+mod user_agent;
 
 use std::sync::Arc;
 

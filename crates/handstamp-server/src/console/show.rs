@@ -7,6 +7,7 @@ use askama::filters::HtmlSafe;
 use handstamp::web::percent_encode;
 use handstamp::{Reason, SessionInfo, Timestamp};
 
+use super::user_agent;
 use crate::text::printable;
 use crate::words::span;
 
@@ -81,28 +82,11 @@ impl Session {
         Self {
             id: session.id().to_owned(),
             device: session.device().map(str::to_owned),
-            client: session.user_agent().map_or_else(|| "Unknown client".to_owned(), client),
+            client: user_agent::describe(session.user_agent().unwrap_or_default()),
             address: session.ip().map_or_else(|| "Not recorded".to_owned(), |ip| ip.to_string()),
             last_seen: Moment { at: session.last_seen_at(), now },
             time_left: span(session.time_left()),
         }
-    }
-}
-
-/// The browser and the system, or else the product that the agent names first.
-fn client(agent: &str) -> String {
-    let known = |name: &str| !matches!(name, "" | woothee::woothee::VALUE_UNKNOWN);
-    let parsed = woothee::parser::Parser::new().parse(agent).unwrap_or_default();
-    let browser = match parsed.version.split('.').next().filter(|major| known(major)) {
-        Some(major) if parsed.browser_type == "browser" => format!("{} {major}", parsed.name),
-        _ => agent.split_whitespace().next().unwrap_or("Unknown client").chars().take(40).collect(),
-    };
-    match parsed.os {
-        "Mac OSX" => format!("{browser} on macOS"),
-        // Windows 11 says the same of itself.
-        "Windows 10" => format!("{browser} on Windows"),
-        system if known(system) => format!("{browser} on {system}"),
-        _ => browser,
     }
 }
 

@@ -86,6 +86,17 @@ fn a_session_shows_its_client_and_its_json_exactly() {
              Chrome/141.0.0.0 Safari/537.36 Edg/141.0.0.0",
             "Edge 141 on Windows",
         ),
+        (
+            "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) \
+             Chrome/141.0.0.0 Mobile Safari/537.36",
+            "Chrome 141 on Android",
+        ),
+        (
+            "Mozilla/5.0 (iPhone; CPU iPhone OS 18_6 like Mac OS X) AppleWebKit/605.1.15 \
+             (KHTML, like Gecko) Version/26.0 Mobile/15E148 Safari/604.1",
+            "Safari 26 on iPhone",
+        ),
+        ("", "Unknown client"),
         ("ShopApp/4.2 (Android 15)", "ShopApp/4.2 on Android"),
         ("curl/8.5.0", "curl/8.5.0"),
     ];
