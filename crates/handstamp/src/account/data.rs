@@ -1,7 +1,7 @@
 //! Writes to a session's data.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Serialize;
@@ -11,6 +11,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use super::check::check;
 use super::fields::{Field, Fields};
 use super::info::{SessionInfo, Stored};
+use super::key_list::KeyList;
 use super::plan::{Context, Decision};
 use super::record::{Head, decode};
 use super::renew::SessionEdit;
@@ -34,7 +35,7 @@ type Update = Box<dyn Fn(Option<&RawValue>) -> Result<Box<RawValue>> + Send + Sy
 #[must_use]
 pub struct Change {
     pub(super) set: BTreeMap<String, Box<RawValue>>,
-    pub(super) remove: BTreeSet<String>,
+    pub(super) remove: KeyList,
     increment: Vec<(String, i64)>,
     update: Vec<(String, Update)>,
     if_version: Option<String>,
@@ -58,7 +59,7 @@ impl Change {
 
     /// Removes a key, if it is there.
     pub fn remove(mut self, key: impl Into<String>) -> Self {
-        self.remove.insert(key.into());
+        self.remove.push(&key.into());
         self
     }
 
@@ -98,9 +99,11 @@ impl Change {
                 change.set.insert(key, value.to_owned());
             }
         }
-        let free = |key: &String| !except.set.contains_key(key) && !except.remove.contains(key);
-        change.set.retain(|key, _| free(key));
-        change.remove = old.into_keys().filter(free).collect();
+        for key in except.set.keys().map(String::as_str).chain(except.remove.iter()) {
+            change.set.remove(key);
+            old.remove(key);
+        }
+        change.remove = old.into_keys().collect();
         Ok(change)
     }
 
@@ -114,8 +117,8 @@ impl Change {
         let old = old.iter().map(|(key, value)| (key.as_str(), Cow::Borrowed(*value)));
         let set = self.set.iter().map(|(key, value)| (key.as_str(), Cow::Borrowed(&**value)));
         let mut data: BTreeMap<&str, Cow<'_, RawValue>> = old.chain(set).collect();
-        for key in &self.remove {
-            data.remove(key.as_str());
+        for key in self.remove.iter() {
+            data.remove(key);
         }
         for (key, by) in &self.increment {
             let old = data.get(key.as_str()).map_or(Ok(0), |old| old.get().parse::<i64>());

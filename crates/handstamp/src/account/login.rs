@@ -75,7 +75,7 @@ impl Login {
         value: &(impl Serialize + ?Sized),
     ) -> Result<Self> {
         let key = key.into();
-        self.data.remove.remove(&key);
+        self.data.remove = self.data.remove.iter().filter(|removed| *removed != key).collect();
         self.data = self.data.set(key, value)?;
         Ok(self)
     }
@@ -84,7 +84,7 @@ impl Login {
     pub fn remove(mut self, key: impl Into<String>) -> Self {
         let key = key.into();
         if !self.data.set.contains_key(&key) {
-            self.data.remove.insert(key);
+            self.data.remove.push(&key);
         }
         self
     }

@@ -15,6 +15,7 @@ mod edit;
 pub(crate) mod event;
 mod fields;
 pub(crate) mod info;
+mod key_list;
 pub(crate) mod kick;
 pub(crate) mod login;
 pub(crate) mod logout;
