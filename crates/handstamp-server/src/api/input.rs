@@ -1,14 +1,14 @@
 //! A request's path, query and body, read strictly.
 
-use axum::body::{Body, Bytes, HttpBody};
+use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use http::request::Parts;
-use http_body_util::{BodyExt, LengthLimitError, Limited};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
+use crate::body::{self, Unread};
 use crate::problem::Problem;
 use crate::query;
 use crate::state::Shared;
@@ -68,24 +68,13 @@ async fn read<Q: DeserializeOwned>(
     state: &Shared,
 ) -> Result<(Q, Bytes), Problem> {
     let query = query::parse(request.uri().query().unwrap_or_default())?;
-    let body = tokio::time::timeout(state.client_timeout, collect(request.into_body())).await;
-    let late = |_| Problem::new(408, "timeout", "the body did not arrive within client_timeout");
-    Ok((query, body.map_err(late)??))
-}
-
-async fn collect(body: Body) -> Result<Bytes, Problem> {
-    let too_large = || {
-        let detail = format!("a request's body is at most {MAX_BODY_BYTES} bytes");
-        Problem::new(413, "too_large", &detail)
-    };
-    if body.size_hint().lower() > MAX_BODY_BYTES as u64 {
-        return Err(too_large());
-    }
-    match Limited::new(body, MAX_BODY_BYTES).collect().await {
-        Ok(collected) => Ok(collected.to_bytes()),
-        Err(error) if error.is::<LengthLimitError>() => Err(too_large()),
-        Err(error) => Err(Problem::invalid(&format!("the body is incomplete: {error}"))),
-    }
+    let body = body::read(request.into_body(), MAX_BODY_BYTES, state.client_timeout).await;
+    let body = body.map_err(|unread| match unread {
+        Unread::TooLarge(_) => Problem::new(413, "too_large", &unread.to_string()),
+        Unread::Late => Problem::new(408, "timeout", &unread.to_string()),
+        Unread::Incomplete(_) => Problem::invalid(&unread.to_string()),
+    })?;
+    Ok((query, body))
 }
 
 fn json_in(body: &[u8]) -> &[u8] {

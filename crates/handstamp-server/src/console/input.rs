@@ -2,25 +2,22 @@
 
 use std::sync::Arc;
 
-use axum::body::to_bytes;
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use cookie::Cookie;
 use http::HeaderMap;
 use http::header::COOKIE;
 use http::request::Parts;
 use serde::de::DeserializeOwned;
-use tokio::time::timeout;
 
 use super::page::Failure;
 use super::state::Console;
-
-/// Room for the largest selection.
-const MAX_BODY_BYTES: usize = 8 * 1024 * 1024;
+use crate::body;
 
 /// Unlike the API's, it takes empty parameters, which is how forms send empty fields.
 pub struct Query<T>(pub T);
 
-pub struct Form<T>(pub T);
+/// The default limit has room for the largest selection.
+pub struct Form<T, const MAX_BYTES: usize = { 8 * 1024 * 1024 }>(pub T);
 
 impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
     type Rejection = Failure;
@@ -31,13 +28,11 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
     }
 }
 
-impl<T: DeserializeOwned> FromRequest<Arc<Console>> for Form<T> {
+impl<T: DeserializeOwned, const MAX_BYTES: usize> FromRequest<Arc<Console>> for Form<T, MAX_BYTES> {
     type Rejection = Failure;
 
     async fn from_request(request: Request, console: &Arc<Console>) -> Result<Self, Failure> {
-        let body = to_bytes(request.into_body(), MAX_BODY_BYTES);
-        let body = timeout(console.server.client_timeout, body).await;
-        let body = body.map_err(|_| Failure::invalid("the form did not arrive in time"))?;
+        let body = body::read(request.into_body(), MAX_BYTES, console.server.client_timeout).await;
         let fields = serde_html_form::from_bytes(&body.map_err(Failure::invalid)?);
         fields.map(Self).map_err(Failure::invalid)
     }

@@ -121,6 +121,16 @@ fn a_body_that_is_announced_too_large_is_refused_unread() {
 }
 
 #[test]
+fn the_form_that_anyone_may_send_holds_64_kib() {
+    let server = Server::start();
+    let sign_in = |bytes: usize| {
+        server.keyless("POST /console/sign-in").body(format!("key={}", text(bytes - "key=".len())))
+    };
+    assert_contains(&sign_in(64 * KIB).expect(403).text, "does not know that key");
+    assert_contains(&sign_in(64 * KIB + 1).expect(400).text, "65536");
+}
+
+#[test]
 fn headers_hold_64_kib() {
     let server = Server::start();
     let send = |path: &str, bytes: usize| {

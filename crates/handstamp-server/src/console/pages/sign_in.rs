@@ -11,6 +11,9 @@ use crate::console::input::{Form, Query};
 use crate::console::page::{Page, ROOT, render};
 use crate::console::state::State;
 
+/// Low, since anyone may send this form.
+const MAX_FORM_BYTES: usize = 64 * 1024;
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Fields {
@@ -33,7 +36,7 @@ pub async fn ask(Query(fields): Query<Fields>) -> Page {
 pub async fn sign_in(
     console: State,
     headers: HeaderMap,
-    Form(Fields { key, next }): Form<Fields>,
+    Form(Fields { key, next }): Form<Fields, MAX_FORM_BYTES>,
 ) -> Page {
     let (key, next) = (key.trim_start_matches('\u{feff}').trim(), within_console(&next));
     let Some(key) = console.server.keys.find(key.as_bytes()) else {
