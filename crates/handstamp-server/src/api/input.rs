@@ -90,13 +90,17 @@ fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T, Problem> {
 }
 
 fn refusal(error: &serde_json::Error, path: &str) -> Problem {
-    let text = error.to_string();
     if !error.is_data() {
-        return Problem::invalid(&format!("the body is not JSON: {text}"));
+        return Problem::invalid(&format!("the body is not JSON: {error}"));
     }
-    // serde quotes a value that it did not expect, and that may be a token.
+    let subject = if path == "." { "the body".to_owned() } else { format!("field {path}") };
+    Problem::invalid(&format!("{subject}: {}", complaint(error)))
+}
+
+/// serde quotes a value that it did not expect, and that may be a token.
+pub fn complaint(error: &serde_json::Error) -> String {
+    let text = error.to_string();
     let quotes_value = ["invalid ", "unknown variant"].iter().any(|start| text.starts_with(start));
     let expected = text.rfind("expected ").filter(|_| quotes_value).and_then(|at| text.get(at..));
-    let subject = if path == "." { "the body".to_owned() } else { format!("field {path}") };
-    Problem::invalid(&format!("{subject}: {}", expected.unwrap_or(&text)))
+    expected.unwrap_or(&text).to_owned()
 }

@@ -9,15 +9,19 @@ use utoipa::ToSchema;
 use super::Answer;
 use super::caller::{Admins, Caller};
 use super::input::{Input, Nothing};
+use super::unparsed::Array;
 use super::values::UserId;
 use crate::problem::Problem;
+
+/// The library's limit, which it could apply only once all were parsed.
+const MAX_USERS: usize = 10_000;
 
 /// Either `user_ids` or `everyone`.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct KicksRequest {
-    #[schema(max_items = 10000)]
-    user_ids: Option<Vec<UserId>>,
+    #[schema(value_type = Option<Vec<UserId>>, max_items = 10000)]
+    user_ids: Option<Array<UserId>>,
     /// Every user. Guests stay.
     everyone: Option<bool>,
     /// What the kicked clients are told.
@@ -45,6 +49,7 @@ pub async fn kick_many(
     let message = request.message.as_deref();
     match (request.user_ids, request.everyone.unwrap_or(false)) {
         (Some(ids), false) => {
+            let ids = ids.at_most(MAX_USERS, "user_ids")?;
             outcome(sessions.kick_users(ids.into_iter().map(|id| id.0), message).await?)
         }
         (None, true) => {

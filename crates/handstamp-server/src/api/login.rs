@@ -12,7 +12,8 @@ use utoipa::ToSchema;
 
 use super::caller::{Apps, Caller};
 use super::input::{Input, Nothing};
-use super::values::{Duration, Entries, UserId};
+use super::unparsed::{Array, Members};
+use super::values::{Duration, UserId};
 use super::views::Issued;
 use crate::loose::Span;
 use crate::problem::Problem;
@@ -33,9 +34,10 @@ pub struct LoginRequest {
     profile: Option<Box<RawValue>>,
     /// Overrides what `previous_token` brings along.
     #[schema(value_type = Option<HashMap<String, Value>>)]
-    data: Option<Entries>,
+    data: Option<Members>,
     /// Keys to drop from what `previous_token` brings along.
-    remove: Option<Vec<String>>,
+    #[schema(value_type = Option<Vec<String>>)]
+    remove: Option<Array<String>>,
     /// Uses the longer timeouts, and a cookie that outlasts the browser.
     remember: Option<bool>,
     #[schema(value_type = Option<Duration>)]
@@ -95,10 +97,14 @@ impl LoginRequest {
         if let Some(profile) = self.profile {
             login = login.profile(&profile)?;
         }
-        for (key, value) in self.data.unwrap_or_default() {
-            login = login.set(key, &value)?;
+        if let Some(data) = self.data {
+            for (key, value) in data.fitting(settings.max_data_bytes, "data", |_| true)? {
+                login = login.set(key, &value)?;
+            }
         }
-        login = self.remove.into_iter().flatten().fold(login, Login::remove);
+        for key in self.remove.iter().flat_map(|keys| keys.items("remove")) {
+            login = login.remove(key?);
+        }
         login = self.device.into_iter().fold(login, Login::device);
         login = self.remember.into_iter().fold(login, Login::remember);
         login = self.idle_timeout.into_iter().fold(login, Login::idle_timeout);

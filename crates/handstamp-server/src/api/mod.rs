@@ -16,6 +16,7 @@ mod operations;
 mod session;
 pub mod stats;
 mod token;
+mod unparsed;
 mod users;
 mod values;
 mod views;

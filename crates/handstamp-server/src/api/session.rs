@@ -1,10 +1,10 @@
 //! What the holder of a token can do to its session.
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 
 use axum::Json;
 use axum::extract::State;
-use handstamp::{Change, IdleTimeout, Reason};
+use handstamp::{Change, IdleTimeout, Reason, Settings};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -12,7 +12,8 @@ use super::Answer;
 use super::caller::{Apps, Caller};
 use super::input::{Input, Nothing};
 use super::token::SessionToken;
-use super::values::{Duration, Entries};
+use super::unparsed::{Array, Members};
+use super::values::Duration;
 use super::views::{Issued, Session};
 use crate::loose::Span;
 use crate::state::Shared;
@@ -80,23 +81,38 @@ pub async fn set_timeouts(
 #[serde(deny_unknown_fields)]
 pub struct WriteRequest {
     #[schema(value_type = Option<HashMap<String, Value>>)]
-    set: Option<Entries>,
-    remove: Option<Vec<String>>,
+    set: Option<Members>,
+    #[schema(value_type = Option<Vec<String>>)]
+    remove: Option<Array<String>>,
     /// A missing key counts as 0.
-    increment: Option<BTreeMap<String, i64>>,
+    #[schema(value_type = Option<HashMap<String, i64>>)]
+    increment: Option<Members<i64>>,
     /// Answers 409 `version_conflict` unless the data still has this version.
     if_version: Option<String>,
 }
 
 impl WriteRequest {
-    pub fn into_change(self) -> handstamp::Result<Change> {
+    pub fn into_change(self, settings: &Settings) -> handstamp::Result<Change> {
+        let max = settings.max_data_bytes;
+        let removals = || self.remove.iter().flat_map(|keys| keys.items("remove"));
         let mut change = self.if_version.into_iter().fold(Change::new(), Change::if_version);
-        for (key, value) in self.set.unwrap_or_default() {
-            change = change.set(key, &value)?;
+        if let Some(increment) = self.increment {
+            for (key, by) in increment.fitting(max, "increment", |_| true)? {
+                change = change.increment(key, by);
+            }
         }
-        change = self.remove.into_iter().flatten().fold(change, Change::remove);
-        for (key, by) in self.increment.unwrap_or_default() {
-            change = change.increment(key, by);
+        if let Some(set) = self.set {
+            // A set that is too large by itself may still fit, without the keys that are removed.
+            let removed: HashSet<String> = match set.bytes() > max {
+                true => removals().collect::<Result<_, _>>()?,
+                false => HashSet::new(),
+            };
+            for (key, value) in set.fitting(max, "set", |key| !removed.contains(key))? {
+                change = change.set(key, &value)?;
+            }
+        }
+        for key in removals() {
+            change = change.remove(key?);
         }
         Ok(change)
     }
@@ -113,7 +129,7 @@ pub async fn write(
     token: SessionToken,
     Input(_, request): Input<Nothing, WriteRequest>,
 ) -> Answer<Session> {
-    let change = request.into_change()?;
+    let change = request.into_change(sessions.settings())?;
     Ok(Json(Session::whole(&sessions.write(token.get()?, change).await?)))
 }
 

@@ -1,13 +1,8 @@
 //! Values that several calls share.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
-
-/// Users' JSON by key, byte for byte.
-pub type Entries = BTreeMap<String, Box<RawValue>>;
 
 /// 1 to 256 bytes of text, or an integer of any size, which is taken as its digits.
 #[derive(ToSchema)]

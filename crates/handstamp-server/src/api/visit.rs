@@ -15,8 +15,11 @@ use super::caller::{Apps, Caller};
 use super::input::{Input, Nothing};
 use super::login::LoginRequest;
 use super::session::{RotateRequest, WriteRequest};
+use super::unparsed::Array;
 use super::views::Session;
 use crate::state::Shared;
+
+const MAX_HEADERS: usize = 1000;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -27,8 +30,8 @@ pub struct VisitRequest {
     /// Pairs of a name and a value. These are read: `Authorization`, `Cookie`, `Host`, `Origin`,
     /// `Sec-Fetch-Site`, `Sec-WebSocket-Key`, `Sec-WebSocket-Version`, `Upgrade`, `User-Agent`
     /// and `X-Forwarded-For`.
-    #[schema(value_type = Vec<Vec<String>>)]
-    headers: Vec<(String, String)>,
+    #[schema(value_type = Vec<Vec<String>>, max_items = 1000)]
+    headers: Array<(String, String)>,
     /// The address at the other end of the connection.
     #[schema(value_type = Option<String>)]
     peer: Option<IpAddr>,
@@ -77,10 +80,11 @@ pub struct Visited {
 pub async fn visit(
     caller: Caller<Apps>,
     State(state): State<Shared>,
-    Input(_, mut body): Input<Nothing, VisitRequest>,
+    Input(_, body): Input<Nothing, VisitRequest>,
 ) -> Answer<Visited> {
-    body.headers.iter_mut().for_each(|(name, _)| name.make_ascii_lowercase());
-    let headers = body.headers.iter().map(|(name, value)| (name.as_str(), value.as_bytes()));
+    let mut headers = body.headers.at_most(MAX_HEADERS, "headers")?;
+    headers.iter_mut().for_each(|(name, _)| name.make_ascii_lowercase());
+    let headers = headers.iter().map(|(name, value)| (name.as_str(), value.as_bytes()));
     let request = Request::new(&body.method, &body.path, None, headers);
     let request = request.holding(body.token.as_deref());
     let visit = state.web.visit(&request);
@@ -96,7 +100,7 @@ impl Action {
     async fn apply(self, session: &web::Session, settings: &Settings) -> handstamp::Result<()> {
         match self {
             Self::Login(login) => session.login(login.into_login(settings)?).await.map(drop),
-            Self::Write(write) => session.write(write.into_change()?).await.map(drop),
+            Self::Write(write) => session.write(write.into_change(settings)?).await.map(drop),
             Self::Rotate(RotateRequest { reauthenticated: Some(true) }) => {
                 session.reauthenticate().await.map(drop)
             }

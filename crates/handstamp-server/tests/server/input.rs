@@ -62,6 +62,32 @@ fn a_slip_never_turns_a_login_into_a_guest() {
 }
 
 #[test]
+fn a_bad_item_of_a_change_is_named_and_nothing_is_written() {
+    let server = Server::start();
+    let session = server.login("alice");
+    for (rest, cause) in [
+        (r#""remove": "a""#, "remove: expected an array"),
+        (r#""remove": ["a", 1]"#, "remove: expected a string"),
+        (r#""remove": ["a",]"#, "not JSON"),
+        (r#""increment": ["a"]"#, "increment: expected an object"),
+        (r#""increment": {"a": 1, "b": 0.5}"#, "increment: expected i64"),
+        (r#""increment": {"\ud800": 1}"#, "increment"),
+    ] {
+        server.write(&session, format!(r#"{{"set": {{"k": 1}}, {rest}}}"#)).invalid(cause);
+    }
+    assert_eq!(server.check(&session).ok()["data"], json!({}));
+}
+
+#[test]
+fn spaces_escapes_and_empty_lists_in_a_change_are_read_as_json_means_them() {
+    let server = Server::start();
+    let session = server.login_with(r#"{"data": {"": 0, "\"]": 0}, "remove": [ ]}"#);
+    let change = "{\"set\" : {\r\n\t\"\\u00e9\" : [ 1 , \"},\" ] , \"n\":-1 } ,\
+                  \"remove\" : [ \"\" , \"\\\"]\" ] , \"increment\" : { } }";
+    assert_eq!(server.write(&session, change).ok()["data"], json!({"é": [1, "},"], "n": -1}));
+}
+
+#[test]
 fn bad_parameters_and_paths_are_named() {
     let server = Server::start();
     server.call("GET /v1/session?passive=maybe").send().invalid("passive");
@@ -77,6 +103,7 @@ fn a_token_in_the_wrong_place_is_not_quoted() {
     for answer in [
         server.try_login(json!({"remember": token})),
         server.try_login(json!({"limit": {"per": token}})),
+        server.call("PATCH /v1/session/data").body(json!({"increment": {"n": token}})),
         server.call(&format!("GET /v1/session?token={token}")).send(),
         server.call(&format!("GET /v1/session?passive={token}")).send(),
     ] {

@@ -20,13 +20,14 @@ pub struct Launch {
     folder: Arc<TempDir>,
     args: Vec<String>,
     variables: BTreeMap<String, String>,
+    memory_mib: Option<usize>,
 }
 
 impl Launch {
     /// With no key and the default store.
     pub fn bare() -> Self {
         let (port, folder) = (free_port(), Arc::new(TempDir::new().unwrap()));
-        Self { port, folder, args: Vec::new(), variables: BTreeMap::new() }
+        Self { port, folder, args: Vec::new(), variables: BTreeMap::new(), memory_mib: None }
             .set("LISTEN", &format!("127.0.0.1:{port}"))
             .set("STORE_DEADLINE", "20s")
     }
@@ -82,6 +83,11 @@ impl Launch {
             .variable("FAKETIME_DONT_FAKE_MONOTONIC", "1")
     }
 
+    /// Caps its heap and stacks. It gets two workers, so that the stacks are the same everywhere.
+    pub fn memory_mib(self, cap: usize) -> Self {
+        Self { memory_mib: Some(cap), ..self }.variable("TOKIO_WORKER_THREADS", "2")
+    }
+
     pub fn folder(&self) -> &Path {
         self.folder.path()
     }
@@ -108,7 +114,16 @@ impl Launch {
     }
 
     pub fn command(&self) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_handstamp"));
+        let program = env!("CARGO_BIN_EXE_handstamp");
+        let mut command = Command::new(program);
+        if let Some(cap) = self.memory_mib {
+            command = Command::new("/bin/sh");
+            command.args([
+                "-c",
+                &format!(r#"ulimit -d {} && exec "$0" "$@""#, cap * 1024),
+                program,
+            ]);
+        }
         command.arg("serve").args(&self.args).env_clear().envs(&self.variables);
         command.current_dir(self.folder());
         command
