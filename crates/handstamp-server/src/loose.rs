@@ -13,24 +13,21 @@ pub fn read<T: DeserializeOwned>(table: Table) -> Result<T, serde_path_to_error:
     serde_path_to_error::deserialize(Loose(Value::Table(table)))
 }
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 pub enum Fault {
     /// With the names that are known.
+    #[error("unknown, {}", expectation(.0))]
     UnknownName(&'static [&'static str]),
+    #[error("{0}")]
     Other(String),
 }
 
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::UnknownName([]) => f.write_str("unknown, and none is expected here"),
-            Self::UnknownName(known) => write!(f, "unknown, expected one of {}", known.join(", ")),
-            Self::Other(reason) => f.write_str(reason),
-        }
+fn expectation(known: &[&str]) -> String {
+    match known {
+        [] => "and none is expected here".to_owned(),
+        known => format!("expected one of {}", known.join(", ")),
     }
 }
-
-impl std::error::Error for Fault {}
 
 impl de::Error for Fault {
     fn custom<T: fmt::Display>(reason: T) -> Self {
@@ -46,7 +43,7 @@ impl de::Error for Fault {
     }
 
     fn unknown_variant(_: &str, known: &'static [&'static str]) -> Self {
-        Self::custom(format!("expected one of {}", known.join(", ")))
+        Self::custom(expectation(known))
     }
 
     fn unknown_field(_: &str, known: &'static [&'static str]) -> Self {

@@ -13,6 +13,11 @@ pub fn decode(bytes: &[u8]) -> Result<String> {
     Ok(text.into_owned())
 }
 
+/// Without what editors and secret stores put around a key.
+pub fn trim(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}').trim()
+}
+
 /// With an escape for each character that could hide, or make the text pass for another.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());

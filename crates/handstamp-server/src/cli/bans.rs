@@ -6,9 +6,10 @@ use http::Method;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::client::{Remote, user_path};
+use super::client::user_path;
 use super::listing::{self, Listed};
 use super::output::{self, or_dash, time};
+use super::remote::Remote;
 
 #[derive(clap::Args)]
 pub struct Ban {
@@ -28,7 +29,7 @@ impl Ban {
     pub fn run(self) -> Result<()> {
         let body = json!({"duration": self.duration, "message": self.message});
         let reply = self.remote.client()?.call(Method::PUT, &path(&self.user)?, Some(body))?;
-        reply.show(&self.remote, |ban: BanState| output::line(&ban.sentence(&self.user)))
+        self.remote.show(&reply, |ban: BanState| output::line(&ban.sentence(&self.user)))
     }
 }
 
@@ -45,7 +46,8 @@ impl Unban {
         let (client, user) = (self.remote.client()?, &self.user);
         // Asked first, so that a mistyped id is not taken for success.
         let before: BanState = client.get(&path(user)?)?.read()?;
-        client.call(Method::DELETE, &path(user)?, None)?.show(&self.remote, |_: BanState| {
+        let reply = client.call(Method::DELETE, &path(user)?, None)?;
+        self.remote.show(&reply, |_: BanState| {
             let outcome = if before.banned { "is no longer banned" } else { "was not banned" };
             output::line(&format!("{user} {outcome}."))
         })

@@ -1,89 +1,23 @@
-//! Finding the server, and calling its HTTP API.
+//! Calling the server's HTTP API.
 
 use std::io::{BufRead, BufReader};
-use std::net::IpAddr;
-use std::path::PathBuf;
 use std::time::Duration;
-use std::{env, fmt};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use handstamp::inspect::validate_user_id;
 use handstamp::web::percent_encode;
 use http::header::AUTHORIZATION;
-use http::{HeaderValue, Method, Request, Uri};
+use http::{HeaderValue, Method, Request};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body};
 
 use super::misuse::Misuse;
-use crate::config::LocalServer;
+use crate::text;
 
-pub const FINDING_THE_SERVER: &str = "All commands but serve, doctor and completions call the \
-    server at HANDSTAMP_URL with HANDSTAMP_API_KEY.\nWith neither, they find the local server and \
-    its admin key.";
 /// Longer than the pause between an event stream's keep-alives.
 const LONGEST_SILENCE: Duration = Duration::from_secs(30);
-
-/// The flags of every command that calls the server. The key has none, since `ps` would show it.
-#[derive(clap::Args)]
-#[command(next_help_heading = "Server and output")]
-pub struct Remote {
-    /// The server [default: HANDSTAMP_URL, or the local server]
-    #[arg(long, value_name = "URL")]
-    url: Option<String>,
-    /// The local server's folder, with its saved key [default: ./handstamp-data]
-    #[arg(long, value_name = "DIR")]
-    data_dir: Option<String>,
-    /// The local server's TOML file of settings
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
-    /// Print JSON, for programs
-    #[arg(long)]
-    pub json: bool,
-}
-
-impl Remote {
-    pub fn client(&self) -> Result<Client> {
-        let variable = |name| env::var(name).ok().filter(|value| !value.trim().is_empty());
-        let local = || LocalServer::find(self.config.clone(), self.data_dir.clone());
-        let given = self.url.clone().or_else(|| variable("HANDSTAMP_URL"));
-        let url = given.clone().map_or_else(|| local().map(|local| local.url()), Ok)?;
-        let url = url.trim().trim_end_matches('/').to_owned();
-        let is_local = is_loopback(&url)? || given.is_none();
-        let key = match variable("HANDSTAMP_API_KEY") {
-            Some(key) => key,
-            None if is_local => local()?.key()?,
-            // The saved key is this machine's, and no other's business.
-            None => bail!("no API key for {url}: set HANDSTAMP_API_KEY"),
-        };
-        let key = format!("Bearer {}", key.trim_start_matches('\u{feff}').trim());
-        let key = HeaderValue::try_from(key).context("the API key holds a control character")?;
-        Ok(Client { agent: agent(is_local), url, key, silence: Some(LONGEST_SILENCE) })
-    }
-}
-
-fn is_loopback(url: &str) -> Result<bool> {
-    const FORM: &str = "the server's URL must have the form http://HOST:PORT or https://HOST, \
-                        with no user, password or query";
-    let uri: Uri = url.parse().ok().context(FORM)?;
-    let is_http = matches!(uri.scheme_str(), Some("http" | "https"));
-    ensure!(is_http && !url.contains(['@', '?', '#']), FORM);
-    let host = uri.host().context(FORM)?.trim_matches(['[', ']']);
-    Ok(host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback()))
-}
-
-fn agent(is_local: bool) -> Agent {
-    #[allow(deprecated, reason = "ring is the provider that builds everywhere")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let config = Agent::config_builder()
-        .http_status_as_error(false)
-        .max_redirects(0)
-        .timeout_connect(Some(Duration::from_secs(10)))
-        .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build());
-    if is_local { config.proxy(None) } else { config }.build().into()
-}
 
 #[derive(Clone)]
 pub struct Client {
@@ -94,6 +28,13 @@ pub struct Client {
 }
 
 impl Client {
+    /// A local server is never called through a proxy.
+    pub fn new(url: String, key: &str, is_local: bool) -> Result<Self> {
+        let key = HeaderValue::try_from(format!("Bearer {}", text::trim(key)));
+        let key = key.context("the API key holds a control character")?;
+        Ok(Self { agent: agent(is_local), url, key, silence: Some(LONGEST_SILENCE) })
+    }
+
     /// For a call whose time grows with the number of users.
     pub fn without_timeout(&self) -> Self {
         Self { silence: None, ..self.clone() }
@@ -130,6 +71,17 @@ impl Client {
     }
 }
 
+fn agent(is_local: bool) -> Agent {
+    #[allow(deprecated, reason = "ring is the provider that builds everywhere")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let config = Agent::config_builder()
+        .http_status_as_error(false)
+        .max_redirects(0)
+        .timeout_connect(Some(Duration::from_secs(10)))
+        .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build());
+    if is_local { config.proxy(None) } else { config }.build().into()
+}
+
 /// A successful answer's JSON, kept as text so that users' numbers stay exact.
 pub struct Reply(pub String);
 
@@ -137,20 +89,11 @@ impl Reply {
     pub fn read<'a, T: Deserialize<'a>>(&'a self) -> Result<T> {
         serde_json::from_str(&self.0).context("the answer is not one that handstamp gives")
     }
-
-    /// Prints it as it came, or lets `for_people` show it. Either way it must be a `T`.
-    pub fn show<T: DeserializeOwned>(
-        &self,
-        remote: &Remote,
-        for_people: impl FnOnce(T) -> Result<()>,
-    ) -> Result<()> {
-        let value = self.read()?;
-        if remote.json { super::output::json(&self.0) } else { for_people(value) }
-    }
 }
 
 /// An error as the server tells it.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, thiserror::Error)]
+#[error("{detail} ({code})")]
 pub struct Refusal {
     pub status: u16,
     code: String,
@@ -159,14 +102,6 @@ pub struct Refusal {
     #[serde(flatten)]
     pub rest: Value,
 }
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ({})", self.detail, self.code)
-    }
-}
-
-impl std::error::Error for Refusal {}
 
 pub fn user_path(id: &str) -> Result<String> {
     validate_user_id(id).map_err(Misuse::of)?;

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use serde_json::{Map, Value};
 
-use super::client::Remote;
 use super::output;
+use super::remote::Remote;
 
 #[derive(clap::Args)]
 pub struct Config {
@@ -14,7 +14,8 @@ pub struct Config {
 
 impl Config {
     pub fn run(self) -> Result<()> {
-        self.remote.client()?.get("/v1/config")?.show(&self.remote, |all| show("", &all))
+        let reply = self.remote.client()?.get("/v1/config")?;
+        self.remote.show(&reply, |all| show("", &all))
     }
 }
 

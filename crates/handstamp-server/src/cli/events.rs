@@ -10,8 +10,9 @@ use handstamp::web::percent_encode;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::client::{Client, Refusal, Remote};
+use super::client::{Client, Refusal};
 use super::output::{self, or_dash, time};
+use super::remote::Remote;
 
 const PAGE: usize = 1000;
 const BETWEEN_TRIES: Duration = Duration::from_millis(500);

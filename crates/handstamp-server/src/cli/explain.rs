@@ -7,9 +7,9 @@ use anyhow::{Context, Result, ensure};
 use http::Method;
 use serde_json::json;
 
-use super::client::Remote;
 use super::misuse::Misuse;
 use super::output;
+use super::remote::Remote;
 use crate::api::diagnosis::Explained;
 use crate::explain::Verdict;
 use crate::text;
@@ -38,7 +38,7 @@ impl Explain {
         let client = self.remote.client()?;
         let body = json!({"text": pasted().context("standard input")?});
         let reply = client.call(Method::POST, "/v1/explain", Some(body))?;
-        reply.show(&self.remote, |Explained { explanations }| {
+        self.remote.show(&reply, |Explained { explanations }| {
             let mut lines = explanations.iter().map(|it| format!("{}: {}", it.subject, it.summary));
             lines.try_for_each(|line| output::line(&line))
         })?;

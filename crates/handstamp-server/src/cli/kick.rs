@@ -12,8 +12,9 @@ use http::Method;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::client::{Client, Refusal, Remote, user_path};
+use super::client::{Client, Refusal, user_path};
 use super::misuse::Misuse;
+use super::remote::Remote;
 use super::{id_list, output};
 use crate::words::count;
 

@@ -7,8 +7,9 @@ use handstamp::web::percent_encode;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-use super::client::{Client, Remote};
+use super::client::Client;
 use super::output;
+use super::remote::Remote;
 
 /// A table is as wide as its widest row, so it is printed in parts.
 const ROWS_A_TABLE: usize = 1000;

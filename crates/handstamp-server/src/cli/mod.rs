@@ -11,6 +11,7 @@ mod kick;
 mod listing;
 mod misuse;
 mod output;
+mod remote;
 mod serve;
 mod sessions;
 mod stats;
@@ -27,7 +28,7 @@ const PIPE_CLOSED: u8 = 141;
 
 /// Login sessions shared by every instance of an application.
 #[derive(Parser)]
-#[command(name = "handstamp", version, after_help = client::FINDING_THE_SERVER)]
+#[command(name = "handstamp", version, after_help = remote::FINDING_THE_SERVER)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

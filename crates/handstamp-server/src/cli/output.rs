@@ -1,7 +1,6 @@
 //! All that the commands print. Users' text stays text: nothing in it reaches a terminal as a
 //! control, a line break or a change of direction.
 
-use std::fmt;
 use std::io::{self, ErrorKind, Write};
 use std::time::Duration;
 
@@ -13,16 +12,9 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use crate::text::{printable, printable_json};
 
 /// Standard output has no reader any more, as after `| head`.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("standard output is closed")]
 pub struct PipeClosed;
-
-impl fmt::Display for PipeClosed {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("standard output is closed")
-    }
-}
-
-impl std::error::Error for PipeClosed {}
 
 /// For text that holds nothing of users', or is escaped already.
 pub fn trusted(text: &str) -> Result<()> {

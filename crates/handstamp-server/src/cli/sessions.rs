@@ -5,9 +5,10 @@ use handstamp::Timestamp;
 use serde::Deserialize;
 
 use super::bans::BanState;
-use super::client::{Remote, user_path};
+use super::client::user_path;
 use super::listing::{self, Listed};
 use super::output::{self, or_dash, time};
+use super::remote::Remote;
 
 const AGENT_CHARS: usize = 60;
 
@@ -32,7 +33,7 @@ impl Sessions {
             return listing::list(&self.remote, self.limit, wanted);
         };
         let reply = self.remote.client()?.get(&user_path(user)?)?;
-        reply.show(&self.remote, |account| show(user, account))
+        self.remote.show(&reply, |account| show(user, account))
     }
 }
 

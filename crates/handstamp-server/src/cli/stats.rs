@@ -6,8 +6,8 @@ use anyhow::Result;
 use handstamp::Timestamp;
 use handstamp::inspect::Census;
 
-use super::client::Remote;
 use super::output::{self, or_dash};
+use super::remote::Remote;
 use crate::api::stats::{self, Primary};
 use crate::words::{bytes, percent, span};
 
@@ -19,7 +19,8 @@ pub struct Stats {
 
 impl Stats {
     pub fn run(self) -> Result<()> {
-        self.remote.client()?.get("/v1/stats")?.show(&self.remote, show)
+        let reply = self.remote.client()?.get("/v1/stats")?;
+        self.remote.show(&reply, show)
     }
 }
 

@@ -71,7 +71,7 @@ impl Finding {
     }
 }
 
-/// An error with all that led to it.
+/// An error with its cause.
 pub(super) fn causes(error: &Error) -> String {
     let (text, cause) = (error.to_string(), std::error::Error::source(error));
     cause.map_or(text.clone(), |cause| format!("{text} ({cause})"))

@@ -24,12 +24,11 @@ impl Secret {
     }
 }
 
-/// Ignores what editors and secret stores put around a key.
 impl TryFrom<String> for Secret {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let key = text.trim_start_matches('\u{feff}').trim();
+        let key = crate::text::trim(&text);
         if key.len() < MIN_LENGTH || !key.bytes().all(|byte| byte.is_ascii_graphic()) {
             return Err(format!(
                 "a key is at least {MIN_LENGTH} ASCII characters with no spaces: \

@@ -10,6 +10,7 @@ use crate::console::access::pass;
 use crate::console::input::{Form, Query};
 use crate::console::page::{Page, ROOT, render};
 use crate::console::state::State;
+use crate::text;
 
 /// Low, since anyone may send this form.
 const MAX_FORM_BYTES: usize = 64 * 1024;
@@ -38,7 +39,7 @@ pub async fn sign_in(
     headers: HeaderMap,
     Form(Fields { key, next }): Form<Fields, MAX_FORM_BYTES>,
 ) -> Page {
-    let (key, next) = (key.trim_start_matches('\u{feff}').trim(), within_console(&next));
+    let (key, next) = (text::trim(&key), within_console(&next));
     let Some(key) = console.server.keys.find(key.as_bytes()) else {
         let page = render(&SignIn { next, error: Some("This server does not know that key.") })?;
         return Ok((StatusCode::FORBIDDEN, page).into_response());
