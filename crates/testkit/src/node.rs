@@ -1,7 +1,6 @@
 use std::collections::BTreeSet;
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -25,7 +24,6 @@ pub struct Redis {
     kind: Kind,
     options: Options,
     client: Client,
-    own_logins: AtomicU64,
     spare: Mutex<Option<Connection>>,
 }
 
@@ -102,16 +100,15 @@ impl Redis {
         }
     }
 
-    /// How often a command has run, in scripts too. `"script"` includes `"script|load"`.
+    /// How often a command has run, in scripts too. `"script"` includes `"script|load"`. Our own
+    /// `INFO` and `AUTH` count as well.
     pub fn calls(&self, command: &str) -> u64 {
         let command = command.to_lowercase().replace(' ', "|");
-        self.count_calls(|name| name == command || name.split('|').next() == Some(&command))
-    }
-
-    /// How many commands have run, apart from INFO and testkit's own set-up. Those of scripts,
-    /// replicas, sentinels and [`query`](Self::query) count.
-    pub fn total_calls(&self) -> u64 {
-        self.count_calls(|name| name != "info")
+        let is_wanted = |name: &str| name == command || name.split('|').next() == Some(&command);
+        let stats = Info(self.query(&["INFO", "commandstats"]));
+        let calls =
+            stats.calls().filter(|(name, _)| is_wanted(name) && *name != "config|resetstat");
+        calls.map(|(_, calls)| calls).sum()
     }
 
     /// Whether it is running and takes itself for a primary.
@@ -137,7 +134,6 @@ impl Redis {
     /// Kills it if need be, starts it on the same port and folder, and waits until it has loaded.
     pub fn restart(&self) {
         self.kill();
-        self.own_logins.store(0, Ordering::SeqCst);
         *lock(&self.process) = spawn(self.kind, &self.dir);
         self.wait_ready();
     }
@@ -161,7 +157,6 @@ impl Redis {
             process: Mutex::new(spawn(kind, &dir)),
             client: client(port.number, options),
             options: options.clone(),
-            own_logins: AtomicU64::new(0),
             spare: Mutex::default(),
             dir,
             port,
@@ -174,12 +169,8 @@ impl Redis {
             self.info(&["INFO", "persistence"]).is_some_and(|info| !info.is("loading", "1"))
         });
         match self.kind {
-            Kind::Data => {
-                // Valkey runs commands of its own as it boots. A test may have renamed CONFIG.
-                if self.try_query::<()>(&["CONFIG", "RESETSTAT"]).is_ok() {
-                    self.own_logins.store(0, Ordering::SeqCst);
-                }
-            }
+            // Valkey runs commands of its own as it boots. A test may have renamed CONFIG.
+            Kind::Data => drop(self.try_query::<()>(&["CONFIG", "RESETSTAT"])),
             // This is also how often it redials. The default of a second is longer than our
             // down-after, so a primary could be called down as soon as it had been promoted.
             Kind::Sentinel => self.query(&["SENTINEL", "DEBUG", "PING-PERIOD", "300"]),
@@ -228,22 +219,8 @@ impl Redis {
 
     fn connect(&self) -> RedisResult<Connection> {
         let connection = self.client.get_connection_with_timeout(REPLY_TIMEOUT)?;
-        self.own_logins.fetch_add(1, Ordering::SeqCst);
         connection.set_read_timeout(Some(REPLY_TIMEOUT))?;
         Ok(connection)
-    }
-
-    fn count_calls(&self, wanted: impl Fn(&str) -> bool) -> u64 {
-        let stats = Info(self.query(&["INFO", "commandstats"]));
-        let own_logins = self.own_logins.load(Ordering::SeqCst);
-        stats
-            .calls()
-            .filter(|(name, _)| wanted(name) && *name != "config|resetstat")
-            .map(|(name, calls)| match name {
-                "auth" => calls.saturating_sub(own_logins),
-                _ => calls,
-            })
-            .sum()
     }
 }
 

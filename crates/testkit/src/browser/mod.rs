@@ -1,9 +1,6 @@
 mod driver;
 mod element;
 
-use std::path::Path;
-
-use base64::prelude::{BASE64_STANDARD, Engine};
 use driver::Driver;
 pub use element::Element;
 use serde_json::{Value, json};
@@ -136,13 +133,6 @@ impl Browser {
         let size =
             json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
         self.devtools("Emulation.setDeviceMetricsOverride", size);
-    }
-
-    /// Saves what the window shows as a PNG file.
-    #[track_caller]
-    pub fn screenshot(&self, path: impl AsRef<Path>) {
-        let png = BASE64_STANDARD.decode(text(&self.driver.call("screenshot", None)));
-        std::fs::write(path, png.expect("a screenshot in base64")).expect("write the screenshot");
     }
 
     /// Sends a command of the DevTools protocol, for what WebDriver cannot do.
