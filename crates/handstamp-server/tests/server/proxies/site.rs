@@ -62,11 +62,7 @@ impl Proxy {
             Self::Traefik => ("traefik", "", format!("{TRAEFIK_FLAGS}=127.0.0.1:{port}")),
         };
         let probe = Command::new(program).arg("-h").output();
-        assert!(
-            probe.is_ok(),
-            "{program} must be on PATH: apt-get install nginx-light, and \
-             micromamba create -p DIR -c conda-forge caddy traefik"
-        );
+        assert!(probe.is_ok(), "{program} is not on PATH: `./test rust` installs and finds it");
         fs::write(folder.path().join("main"), main).unwrap();
         let mut command = Command::new(program);
         command.args(arguments.split(' ')).env_clear().env("HOME", folder.path());
