@@ -20,10 +20,11 @@ def download_suite():
         pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--dest", downloads]
         subprocess.run([*pip, "--no-binary=django", f"django=={django.__version__}"], check=True)
         with tarfile.open(downloads / f"{release}.tar.gz") as archive:
-            wanted = [
-                it for it in archive if it.name.startswith(f"{release}/tests/sessions_tests/")
-            ]
-            archive.extractall(downloads, wanted, filter="data")
+            (tests / "sessions_tests").mkdir(parents=True, exist_ok=True)
+            # By name, since `extractall` has no safe filter before Python 3.11.4.
+            for name in "__init__.py", "models.py", "tests.py":
+                path = f"{release}/tests/sessions_tests/{name}"
+                (downloads / path).write_bytes(archive.extractfile(path).read())
     return tests
 
 
