@@ -10,7 +10,7 @@ from support import COOKIE, send, wait_until
 
 from handstamp import Client, Unavailable
 
-OURS = ["handstamp.django.SessionMiddleware", *settings.MIDDLEWARE[1:]]
+OURS = settings.GUIDE_MIDDLEWARE
 GATED = [*OURS, "django.contrib.auth.middleware.LoginRequiredMiddleware"]
 
 

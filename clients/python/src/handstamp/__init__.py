@@ -5,7 +5,7 @@
 """
 
 from ._client import AsyncClient, Client
-from .errors import (
+from ._errors import (
     BadApiKey,
     Banned,
     BanNotDurable,
@@ -22,7 +22,7 @@ from .errors import (
     Unconfirmed,
     VersionConflict,
 )
-from .values import Ban, Event, EventPage, Issued, Kicked, Limit, LoginOptions, Session, Visited
+from ._values import Ban, Event, EventPage, Issued, Kicked, Limit, LoginOptions, Session, Visited
 
 __all__ = [
     "AsyncClient",

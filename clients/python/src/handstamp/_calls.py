@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Unpack
 
-from ._wire import Call, dump, given, id_text, query, segment, several
-from .values import (
+from ._values import (
     Ban,
     Duration,
     EventPage,
@@ -16,6 +15,7 @@ from .values import (
     UserId,
     Visited,
 )
+from ._wire import Call, dump, given, id_text, query, segment, several
 
 # A batch kick takes as long as there are users.
 _BATCH_TIMEOUT = 600
@@ -24,12 +24,12 @@ _BATCH_TIMEOUT = 600
 def login(user_id: UserId, **options: Unpack[LoginOptions]) -> Call[Issued]:
     """Logs a user in. May raise `Banned` or `LimitReached`."""
     body = dump({**given(**options), "user_id": id_text(user_id)})
-    return Call("POST", "/v1/sessions", Issued.from_json, body=body)
+    return Call("POST", "/v1/sessions", Issued._from_json, body=body)
 
 
 def start_guest(**options: Unpack[LoginOptions]) -> Call[Issued]:
     """Starts a session that has no user."""
-    return Call("POST", "/v1/sessions", Issued.from_json, body=dump(given(**options)))
+    return Call("POST", "/v1/sessions", Issued._from_json, body=dump(given(**options)))
 
 
 def check(token: str, *, passive: bool = False, max_age: Duration | None = None) -> Call[Session]:
@@ -38,7 +38,7 @@ def check(token: str, *, passive: bool = False, max_age: Duration | None = None)
     Raises `ReauthenticationRequired` if the last authentication is older than `max_age`.
     """
     target = "/v1/session" + query({"passive": "true" if passive else None, "max_age": max_age})
-    return Call("GET", target, Session.from_json, token, repeatable=True)
+    return Call("GET", target, Session._from_json, token, repeatable=True)
 
 
 def write(
@@ -51,7 +51,7 @@ def write(
 ) -> Call[Session]:
     """Sets, removes, then increments: all or nothing. Other keys keep their values."""
     body = dump(given(set=set, remove=remove, increment=increment, if_version=if_version))
-    return Call("PATCH", "/v1/session/data", Session.from_json, token, body)
+    return Call("PATCH", "/v1/session/data", Session._from_json, token, body)
 
 
 def set_timeouts(
@@ -59,13 +59,13 @@ def set_timeouts(
 ) -> Call[Session]:
     """Changes a session's timeouts. The lifetime counts from the session's start."""
     body = dump(given(idle_timeout=idle_timeout, lifetime=lifetime))
-    return Call("PATCH", "/v1/session", Session.from_json, token, body)
+    return Call("PATCH", "/v1/session", Session._from_json, token, body)
 
 
 def rotate(token: str, *, reauthenticated: bool = False) -> Call[Issued]:
     """Gives the session a new token, and ends the old one."""
     body = dump({"reauthenticated": reauthenticated})
-    return Call("POST", "/v1/session/rotate", Issued.from_json, token, body)
+    return Call("POST", "/v1/session/rotate", Issued._from_json, token, body)
 
 
 def logout(token: str) -> Call[str]:
@@ -84,21 +84,21 @@ def visit(
 ) -> Call[Visited]:
     """For middleware: finds the session of a request, and acts on it."""
     body = given(method=method, path=path, headers=headers, peer=peer, token=token, action=action)
-    return Call("POST", "/v1/visit", Visited.from_json, body=dump(body), repeatable=not action)
+    return Call("POST", "/v1/visit", Visited._from_json, body=dump(body), repeatable=not action)
 
 
 def sessions(user_id: UserId) -> Call[list[Session]]:
     """The user's live sessions, oldest first, without their data."""
 
     def read(reply: Json) -> list[Session]:
-        return [Session.from_json(session) for session in reply["sessions"]]
+        return [Session._from_json(session) for session in reply["sessions"]]
 
     return Call("GET", _user(user_id, "sessions"), read, repeatable=True)
 
 
 def session(user_id: UserId, session_id: str) -> Call[Session]:
     """One session by its public id, with its data. This is not activity."""
-    return Call("GET", _user(user_id, "sessions", session_id), Session.from_json, repeatable=True)
+    return Call("GET", _user(user_id, "sessions", session_id), Session._from_json, repeatable=True)
 
 
 def kick(
@@ -123,7 +123,7 @@ def kick_users(user_ids: Iterable[UserId], *, message: str | None = None) -> Cal
     """Ends the sessions of up to 10,000 users. Needs an admin key."""
     ids = [id_text(user_id) for user_id in several(user_ids, "user_ids")]
     body = dump(given(user_ids=ids, message=message))
-    return Call("POST", "/v1/kicks", Kicked.from_json, body=body, min_timeout=_BATCH_TIMEOUT)
+    return Call("POST", "/v1/kicks", Kicked._from_json, body=body, min_timeout=_BATCH_TIMEOUT)
 
 
 def kick_everyone(*, message: str | None = None) -> Call[int]:
@@ -142,7 +142,7 @@ def ban(
 ) -> Call[Ban]:
     """Ends the user's sessions and blocks login, for good if there is no `duration`."""
     body = dump(given(duration=duration, message=message))
-    return Call("PUT", _user(user_id, "ban"), Ban.from_json, body=body)
+    return Call("PUT", _user(user_id, "ban"), Ban._from_json, body=body)
 
 
 def banned(user_id: UserId) -> Call[Ban | None]:
@@ -169,7 +169,7 @@ def reset_attempts(*, name: str | None = None, address: str | None = None) -> Ca
 def events(*, after: str | None = None, limit: int | None = None) -> Call[EventPage]:
     """A page of events, oldest first. Needs a viewer's or an admin key."""
     target = "/v1/events" + query({"after": after, "limit": limit})
-    return Call("GET", target, EventPage.from_json, repeatable=True)
+    return Call("GET", target, EventPage._from_json, repeatable=True)
 
 
 def event_stream(after: str | None) -> Call[None]:
@@ -191,7 +191,7 @@ def _ended(reply: Json) -> int:
 
 
 def _ban(reply: Json) -> Ban | None:
-    return Ban.from_json(reply) if reply["banned"] else None
+    return Ban._from_json(reply) if reply["banned"] else None
 
 
 def _nothing(_: Json) -> None:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from .values import Json
+from ._values import Json
 
 _text = json.JSONEncoder().encode
 

@@ -10,8 +10,8 @@ import pycurl
 from . import _calls
 from ._stream import POLL, EventStream
 from ._transport import Transport
+from ._values import EventPage
 from ._wire import Call
-from .values import EventPage
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -4,7 +4,7 @@ import json
 import logging
 from typing import NamedTuple
 
-from .errors import HandstampError, NoSession, Throttled
+from ._errors import HandstampError, NoSession, Throttled
 
 _log = logging.getLogger("handstamp")
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 import pycurl
 
+from ._errors import Unavailable
 from ._transport import Transfer
-from .errors import Unavailable
-from .values import Event, EventPage
+from ._values import Event, EventPage
 
 # Seconds. The server sends a comment every 15.
 _MAX_SILENCE = 45
@@ -46,5 +46,5 @@ class EventStream:
             return None
         self._cursor = fields.get("id", self._cursor)
         has_event = "data" in fields and not trimmed
-        events = [Event.from_json(json.loads(fields["data"]))] if has_event else []
+        events = [Event._from_json(json.loads(fields["data"]))] if has_event else []
         return EventPage(events, self._cursor, trimmed)

@@ -11,8 +11,8 @@ from urllib.parse import urlsplit
 
 import pycurl
 
+from ._errors import Unavailable
 from ._wire import Call, token_header
-from .errors import Unavailable
 
 T = TypeVar("T")
 

@@ -7,9 +7,9 @@ from urllib.parse import quote
 
 from ._changes import Snapshot
 from ._client import AsyncClient
+from ._errors import HandstampError, NoSession
+from ._values import Json, LoginOptions, Session, UserId, Visited
 from ._wire import address, given, id_text, several
-from .errors import HandstampError, NoSession
-from .values import Json, LoginOptions, Session, UserId, Visited
 
 _CREDENTIALS = {"authorization", "cookie"}
 _FORWARDED = {
@@ -52,10 +52,10 @@ class Visit:
         self.client = client
         #: `request.session`.
         self.data = _Data()
-        #: What the response must carry.
-        self.set_cookie: str | None = None
-        #: Whether the response may hold a token, in the cookie or the body.
-        self.issued = False
+        # What the response must carry.
+        self._set_cookie: str | None = None
+        # Whether the response may hold a token, in the cookie or the body.
+        self._issued = False
         self._method = scope.get("method", "GET")
         self._path = quote(scope["path"], safe="/!$&'()*+,;=:@", errors="replace")
         self._peer = (scope.get("client") or [None])[0]
@@ -72,7 +72,7 @@ class Visit:
         self._failure: HandstampError | None = None
         self._turn = asyncio.Lock()
 
-    async def load(self) -> None:
+    async def _load(self) -> None:
         """The middleware calls it. A failure is kept for whoever uses the session."""
         if not any(name in _CREDENTIALS for name, _ in self._headers):
             return
@@ -169,9 +169,9 @@ class Visit:
         self._found = await self.client.visit(
             self._method, self._path, self._headers, peer=peer, token=self._new_token, action=action
         )
-        self.set_cookie = self._found.set_cookie or self.set_cookie
+        self._set_cookie = self._found.set_cookie or self._set_cookie
         if action:
-            self._new_token, self.issued = self._found.token, True
+            self._new_token, self._issued = self._found.token, True
 
     def _adopt_data(self) -> None:
         self._stored = Snapshot(self._found.session.data if self._found.session else {})

@@ -9,8 +9,8 @@ from typing import Any, Generic, TypeVar
 from urllib.parse import quote, urlencode
 from uuid import UUID
 
-from .errors import HandstampError, Invalid, Unavailable, Unconfirmed
-from .values import Json, UserId
+from ._errors import HandstampError, Invalid, Unavailable, Unconfirmed
+from ._values import Json, UserId
 
 T = TypeVar("T")
 

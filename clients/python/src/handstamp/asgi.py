@@ -4,10 +4,10 @@ from collections.abc import Awaitable, Callable, Iterable, MutableMapping
 from typing import Any, TypeAlias
 
 from ._client import AsyncClient
+from ._errors import HandstampError
 from ._refusal import refusal
 from ._visit import Visit
 from ._wire import several
-from .errors import HandstampError
 
 __all__ = ["SessionMiddleware", "Visit"]
 
@@ -39,7 +39,7 @@ class SessionMiddleware:
             await self._app(scope, receive, send)
             return
         visit = Visit(self._client, scope)
-        await visit.load()
+        await visit._load()
         scope["session"], scope["handstamp"] = visit.data, visit
         response = _Response(visit, send, websocket=scope["type"] == "websocket")
         try:
@@ -85,8 +85,8 @@ class _Response:
         await self._send({"type": "http.response.body", "body": body})
 
     def _headers(self, own: Iterable[tuple[bytes, bytes]]) -> Headers:
-        headers, cookie = [*own, (b"vary", b"Cookie")], self._visit.set_cookie
-        if cookie or self._visit.issued:
+        headers, cookie = [*own, (b"vary", b"Cookie")], self._visit._set_cookie
+        if cookie or self._visit._issued:
             headers = [header for header in headers if header[0].lower() != b"cache-control"]
             headers.append((b"cache-control", b"no-store"))
         if cookie:

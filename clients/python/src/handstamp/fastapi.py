@@ -5,8 +5,8 @@ from typing import Annotated, TypeAlias
 from fastapi import Depends
 from fastapi.requests import HTTPConnection
 
+from ._values import Session
 from .asgi import SessionMiddleware, Visit
-from .values import Session
 
 __all__ = [
     "CurrentVisit",

@@ -1,7 +1,7 @@
 """Starts a guest, unless its cookie could replace a newer login's."""
 
+from .._values import Issued, LoginOptions
 from .._wire import given
-from ..values import Issued, LoginOptions
 from ._settings import client
 
 #: Why a token may have ended while the browser was being sent another.

@@ -1,13 +1,12 @@
 """What a session engine cannot do alone: answer 503, see who is logging in, and skip a save."""
 
-from django.conf import settings
 from django.contrib.sessions import middleware
 from django.core.exceptions import ImproperlyConfigured
 from django.http import HttpRequest, HttpResponse
 from django.utils.cache import patch_vary_headers
 
+from .._errors import HandstampError
 from .._refusal import refusal
-from ..errors import HandstampError
 from ._store import SessionStore
 
 
@@ -18,32 +17,26 @@ class SessionMiddleware(middleware.SessionMiddleware):
         super().process_request(request)
         if not isinstance(request.session, SessionStore):
             raise ImproperlyConfigured('this middleware needs SESSION_ENGINE = "handstamp.django"')
-        request.session.meta = request.META
+        request.session._meta = request.META
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         return _response(error) if isinstance(error, HandstampError) else None
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
-        failure = getattr(request.session, "failure", None)
+        session = request.session
+        if not isinstance(session, SessionStore):
+            return super().process_response(request, response)
+        failure = session._failure
         if failure and response.status_code >= 500:
             # What other middleware raises is a 500 by the time that it gets here.
             return _response(failure) if response.status_code == 500 else response
         try:
-            if _is_late_read(request.session):
+            if session._is_late_read():
                 patch_vary_headers(response, ["Cookie"])
                 return response
             return super().process_response(request, response)
         except HandstampError as error:
             return _response(error)
-
-
-def _is_late_read(session: object) -> bool:
-    if not isinstance(session, SessionStore) or session.modified:
-        return False
-    if settings.SESSION_SAVE_EVERY_REQUEST and session.session_key:
-        # Loads, as the save is about to.
-        session.keys()
-    return bool(session.retired)
 
 
 def _response(error: HandstampError) -> HttpResponse:

@@ -8,7 +8,7 @@ from django.core.signals import setting_changed
 from django.dispatch import receiver
 
 from .._client import Client
-from ..values import LoginOptions
+from .._values import LoginOptions
 
 
 @cache

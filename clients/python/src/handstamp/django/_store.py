@@ -12,9 +12,9 @@ from django.contrib.sessions.exceptions import SessionInterrupted
 from django.core.exceptions import PermissionDenied
 
 from .._changes import Snapshot
+from .._errors import Banned, HandstampError, LimitReached, NoSession
+from .._values import Json, LoginOptions, Session
 from .._wire import address
-from ..errors import Banned, HandstampError, LimitReached, NoSession
-from ..values import Json, LoginOptions, Session
 from ._guest import RETIRED, start_guest
 from ._settings import client, login_options
 
@@ -40,12 +40,12 @@ class SessionStore(SessionBase):
 
     def __init__(self, session_key: str | None = None) -> None:
         super().__init__(session_key)
-        #: The request's `META`, if our middleware is there to give it.
-        self.meta: Json = {}
-        #: The last error that reached Django, which may have made a 500 of it.
-        self.failure: HandstampError | None = None
-        #: The request's token, if it has ended in a way that may have left the browser a newer one.
-        self.retired: str | None = None
+        # The request's `META`, if our middleware is there to give it.
+        self._meta: Json = {}
+        # The last error that reached Django, which may have made a 500 of it.
+        self._failure: HandstampError | None = None
+        # The request's token, if it has ended in a way that may have left the browser a newer one.
+        self._retired: str | None = None
         self._logged_out = False
         self._found: Session | None = None
         self._stored = _EMPTY
@@ -79,14 +79,11 @@ class SessionStore(SessionBase):
 
     def is_empty(self) -> bool:
         """Django clears the cookie of an empty session, even if the browser has a newer one."""
-        if settings.SESSION_SAVE_EVERY_REQUEST and self._session_key:
-            # Loads, as the save is about to.
-            self.keys()
-        # Such a save must set the cookie or fail. After a logout, a plain read is better served
+        # A sliding save must set the cookie or fail. After a logout, a plain read is better served
         # as a visitor's: far more often than not, no other login has followed.
-        if self._logged_out and settings.SESSION_SAVE_EVERY_REQUEST and not self.modified:
+        if settings.SESSION_SAVE_EVERY_REQUEST and self._is_late_read() and self._logged_out:
             return super().is_empty()
-        return not self.retired and super().is_empty()
+        return not self._retired and super().is_empty()
 
     def load(self) -> Json:
         try:
@@ -156,7 +153,7 @@ class SessionStore(SessionBase):
     def flush(self) -> None:
         self.delete()
         self._forget()
-        self.retired = None
+        self._retired = None
         self.accessed = self.modified = True
 
     def cycle_key(self) -> None:
@@ -186,6 +183,12 @@ class SessionStore(SessionBase):
     async def acycle_key(self) -> None:
         await sync_to_async(self.cycle_key)()
 
+    def _is_late_read(self) -> bool:
+        if settings.SESSION_SAVE_EVERY_REQUEST and self._session_key:
+            # Loads, as the save is about to.
+            self.keys()
+        return bool(self._retired) and not self.modified
+
     def _rotate_if_due(self) -> None:
         if self._rotation_due and self._session_key:
             try:
@@ -207,15 +210,15 @@ class SessionStore(SessionBase):
             "previous_token": self._session_key,
             "idle_timeout": age,
             "lifetime": _LONGEST if self._slides() else age,
-            "ip": address(self.meta.get("REMOTE_ADDR")),
-            "user_agent": self.meta.get("HTTP_USER_AGENT"),
+            "ip": address(self._meta.get("REMOTE_ADDR")),
+            "user_agent": self._meta.get("HTTP_USER_AGENT"),
         }
         try:
             with self._noting_failure():
                 if SESSION_KEY in data:
                     issued = client().login(data[SESSION_KEY], **login_options() | options)
                 else:
-                    issued = start_guest(options, self.retired)
+                    issued = start_guest(options, self._retired)
         except NoSession as error:
             raise SessionInterrupted("The request's session has just been replaced.") from error
         except HandstampError as error:
@@ -226,7 +229,7 @@ class SessionStore(SessionBase):
             self._rotation_due = False
             raise
         self._session_key, self._found = issued.token, issued.session
-        self.retired, self._rotation_due = None, False
+        self._retired, self._rotation_due = None, False
         # Keeps the objects that the view may still hold and change.
         kept = {key: data.get(key, value) for key, value in issued.session.data.items()}
         self._session_cache, self._stored = kept, Snapshot(kept)
@@ -273,7 +276,7 @@ class SessionStore(SessionBase):
 
     def _forget(self, ended: NoSession | None = None) -> None:
         if ended and ended.reason in RETIRED:
-            self.retired, self._logged_out = self._session_key, ended.reason == "logged_out"
+            self._retired, self._logged_out = self._session_key, ended.reason == "logged_out"
         self._session_key, self._found = None, None
         self._session_cache, self._stored = {}, _EMPTY
 
@@ -283,5 +286,5 @@ class SessionStore(SessionBase):
             yield
         except HandstampError as error:
             if not isinstance(error, NoSession | Banned | LimitReached):
-                self.failure = error
+                self._failure = error
             raise

@@ -62,7 +62,7 @@ class Session:
     user_agent: str | None
 
     @classmethod
-    def from_json(cls, json: Json) -> Self:
+    def _from_json(cls, json: Json) -> Self:
         idle = json["idle_timeout"]
         return cls(
             id=json["id"],
@@ -92,8 +92,8 @@ class Issued:
     session: Session
 
     @classmethod
-    def from_json(cls, json: Json) -> Self:
-        return cls(json["token"], json["set_cookie"], Session.from_json(json["session"]))
+    def _from_json(cls, json: Json) -> Self:
+        return cls(json["token"], json["set_cookie"], Session._from_json(json["session"]))
 
 
 @dataclass(slots=True)
@@ -107,8 +107,8 @@ class Visited:
     set_cookie: str | None = field(default=None, repr=False)
 
     @classmethod
-    def from_json(cls, json: Json) -> Self:
-        session = json["session"] and Session.from_json(json["session"])
+    def _from_json(cls, json: Json) -> Self:
+        session = json["session"] and Session._from_json(json["session"])
         return cls(json["token"], session, json["reason"], json["message"], json["set_cookie"])
 
 
@@ -119,7 +119,7 @@ class Ban:
     message: str | None
 
     @classmethod
-    def from_json(cls, json: Json) -> Self:
+    def _from_json(cls, json: Json) -> Self:
         return cls(json["until"] and _time(json["until"]), json["message"])
 
 
@@ -130,7 +130,7 @@ class Kicked:
     without_session: list[str]
 
     @classmethod
-    def from_json(cls, json: Json) -> Self:
+    def _from_json(cls, json: Json) -> Self:
         return cls(json["ended"], json.get("without_session", []))
 
 
@@ -144,7 +144,7 @@ class Event:
     at: datetime
 
     @classmethod
-    def from_json(cls, json: Json) -> Self:
+    def _from_json(cls, json: Json) -> Self:
         session_id, reason, at = json["session_id"], json["reason"], _time(json["at"])
         return cls(json["type"], json["user_id"], session_id, reason, json["by"], at)
 
@@ -158,6 +158,6 @@ class EventPage:
     trimmed: bool
 
     @classmethod
-    def from_json(cls, json: Json) -> Self:
-        events = [Event.from_json(event) for event in json["events"]]
+    def _from_json(cls, json: Json) -> Self:
+        events = [Event._from_json(event) for event in json["events"]]
         return cls(events, json["cursor"], json["trimmed"])
