@@ -8,7 +8,6 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
-import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.springframework.security.authentication.BadCredentialsException;
 import org.springframework.security.authentication.LockedException;
@@ -139,18 +138,6 @@ class LoginTest {
     Site.handstamp().unban(user);
     browser.openForm(Site.B).login(Site.B, user);
     assertThat(browser.user(Site.A)).isEqualTo(user);
-  }
-
-  @Test
-  void rememberMeCookieDoesNotGetPastABan() {
-    Browser.Reply login = new Browser().post(Site.A, "/remember/login", Browser.credentials(user));
-    String cookie =
-        login.cookies().stream().filter(it -> it.startsWith("remember-me")).findAny().get();
-    Supplier<Browser.Reply> visit =
-        () -> new Browser().get(Site.A, "/remember/me", "Cookie", cookie.split(";")[0]);
-    assertThat(visit.get().body()).isEqualTo(user);
-    Site.handstamp().ban(user, null, null);
-    assertThat(visit.get().location()).endsWith("/login");
   }
 
   @Test

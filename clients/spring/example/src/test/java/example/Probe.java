@@ -16,6 +16,7 @@ import org.springframework.security.config.Customizer;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.config.http.SessionCreationPolicy;
 import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.session.security.web.authentication.SpringSessionRememberMeServices;
 import org.springframework.ui.Model;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -79,7 +80,7 @@ class Probe {
     return String.valueOf(model.getAttribute("notice"));
   }
 
-  @GetMapping({"/basic/me", "/remember/me"})
+  @GetMapping({"/basic/me", "/remember/me", "/lasting/me"})
   String me(Principal user) {
     return user.getName();
   }
@@ -106,6 +107,18 @@ class Probe {
         .authorizeHttpRequests(requests -> requests.anyRequest().authenticated())
         .formLogin(form -> form.loginProcessingUrl("/remember/login"))
         .rememberMe(remember -> remember.alwaysRemember(true))
+        .csrf(csrf -> csrf.disable())
+        .build();
+  }
+
+  @Bean
+  @Order(4)
+  SecurityFilterChain lasting(HttpSecurity http) throws Exception {
+    return http.securityMatcher("/lasting/**")
+        .authorizeHttpRequests(requests -> requests.anyRequest().authenticated())
+        .formLogin(form -> form.loginProcessingUrl("/lasting/login"))
+        .rememberMe(it -> it.rememberMeServices(new SpringSessionRememberMeServices()))
+        .sessionManagement(it -> it.maximumSessions(1).maxSessionsPreventsLogin(true))
         .csrf(csrf -> csrf.disable())
         .build();
   }

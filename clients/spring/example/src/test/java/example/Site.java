@@ -74,6 +74,8 @@ final class Site {
     settings.put("handstamp.url", "http://127.0.0.1:" + RELAY.port());
     settings.put("handstamp.api-key", KEY);
     settings.put("handstamp.deadline", "60s");
+    // One of the Probe's chains has that cookie.
+    settings.put("handstamp.remember-me-survives-kicks", "true");
     settings.put("server.servlet.session.timeout", "45m");
     settings.put("example.maximum-sessions", "1");
     Arrays.stream(overrides).map(it -> it.split("=", 2)).forEach(it -> settings.put(it[0], it[1]));

@@ -1,11 +1,11 @@
 package handstamp.spring;
 
 import handstamp.spring.api.Api;
-import handstamp.spring.api.Transport;
 import handstamp.spring.json.AllowedTypes;
 import handstamp.spring.json.Decoder;
 import handstamp.spring.json.Encoder;
 import handstamp.spring.security.HandstampSessionRegistry;
+import handstamp.spring.security.RememberMeGuard;
 import handstamp.spring.security.SecurityContextAttribute;
 import handstamp.spring.security.ServerSideLimit;
 import handstamp.spring.session.Backend;
@@ -18,6 +18,7 @@ import java.time.temporal.ChronoUnit;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
@@ -41,13 +42,8 @@ import org.springframework.session.web.http.SessionRepositoryFilter;
 @EnableConfigurationProperties(HandstampProperties.class)
 public class HandstampAutoConfiguration {
   @Bean
-  Transport handstampTransport(HandstampProperties settings) {
-    return new Transport(URI.create(settings.url()), settings.apiKey(), settings.deadline());
-  }
-
-  @Bean
-  Api handstampApi(Transport transport) {
-    return new Api(transport);
+  Api handstampApi(HandstampProperties settings) {
+    return new Api(URI.create(settings.url()), settings.apiKey(), settings.deadline());
   }
 
   @Bean
@@ -100,6 +96,15 @@ public class HandstampAutoConfiguration {
     @Bean
     static ServerSideLimit handstampServerSideLimit() {
       return new ServerSideLimit();
+    }
+
+    @Bean
+    @ConditionalOnBooleanProperty(
+        name = "handstamp.remember-me-survives-kicks",
+        havingValue = false,
+        matchIfMissing = true)
+    static RememberMeGuard handstampRememberMeGuard() {
+      return new RememberMeGuard();
     }
 
     @Bean

@@ -5,6 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,14 +19,14 @@ import org.springframework.util.Assert;
 import org.springframework.web.util.UriUtils;
 
 /** The calls of the HTTP API that the starter makes. Applications use the Handstamp bean. */
-public final class Api {
+public final class Api implements Closeable {
   private static final String SESSION = "/v1/session";
 
   private final Transport transport;
 
-  /** Calls through this transport. */
-  public Api(Transport transport) {
-    this.transport = transport;
+  /** Connects on first use, so the application can start before the server. */
+  public Api(URI url, String apiKey, Duration timeout) {
+    this.transport = new Transport(url, apiKey, timeout);
   }
 
   /** An empty request body. */
@@ -120,6 +123,11 @@ public final class Api {
   public boolean isBanned(String userId) {
     JsonNode ban = transport.send(Method.GET, user(userId) + "/ban", null, null);
     return ban.required("banned").asBoolean();
+  }
+
+  @Override
+  public void close() throws IOException {
+    transport.close();
   }
 
   private int ended(String path) {

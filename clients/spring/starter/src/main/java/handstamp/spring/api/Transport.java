@@ -26,7 +26,7 @@ import org.springframework.util.StringUtils;
  * JSON over pooled connections, on HttpCore. HttpClient, which is built on it, would write tokens
  * to its debug log, and Spring Boot would move the application's own clients onto it.
  */
-public final class Transport implements Closeable {
+final class Transport implements Closeable {
   /** One for each of Tomcat's threads. */
   private static final int CONNECTIONS = 200;
 
@@ -38,8 +38,7 @@ public final class Transport implements Closeable {
   private final Duration timeout;
   private final HttpRequester requester;
 
-  /** Connects on first use, so the application can start before the server. */
-  public Transport(URI url, String apiKey, Duration timeout) {
+  Transport(URI url, String apiKey, Duration timeout) {
     this.host = HttpHost.create(url);
     this.prefix = StringUtils.trimTrailingCharacter(url.getRawPath(), '/');
     this.authorization = "Bearer " + apiKey;

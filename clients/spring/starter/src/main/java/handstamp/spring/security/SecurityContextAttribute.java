@@ -3,6 +3,7 @@ package handstamp.spring.security;
 import handstamp.spring.api.HandstampException;
 import handstamp.spring.json.AllowedTypes;
 import handstamp.spring.session.LoginAttribute;
+import jakarta.servlet.http.HttpServletRequest;
 import java.util.Objects;
 import org.springframework.security.authentication.AuthenticationServiceException;
 import org.springframework.security.authentication.AuthenticationTrustResolver;
@@ -14,6 +15,7 @@ import org.springframework.security.core.context.SecurityContext;
 import org.springframework.security.web.authentication.session.SessionAuthenticationException;
 import org.springframework.security.web.context.HttpSessionSecurityContextRepository;
 import org.springframework.security.web.savedrequest.SavedRequest;
+import org.springframework.session.security.web.authentication.SpringSessionRememberMeServices;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -54,6 +56,11 @@ public final class SecurityContextAttribute implements LoginAttribute {
   @Override
   public boolean isSavedRequest(Object value) {
     return value instanceof SavedRequest;
+  }
+
+  @Override
+  public boolean remembers(HttpServletRequest request) {
+    return request.getAttribute(SpringSessionRememberMeServices.REMEMBER_ME_LOGIN_ATTR) != null;
   }
 
   private static Authentication loginIn(Object value) {

@@ -39,6 +39,10 @@ final class Browser {
     tokens = List.of();
   }
 
+  boolean asksToBeRemembered(LoginAttribute framework) {
+    return framework.remembers(request);
+  }
+
   void describeIn(ObjectNode login) {
     login.put("ip", address()).put("user_agent", request.getHeader(HttpHeaders.USER_AGENT));
   }

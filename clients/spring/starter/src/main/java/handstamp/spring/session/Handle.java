@@ -35,6 +35,10 @@ final class Handle {
     return info == null ? null : info.userId();
   }
 
+  boolean isToBeRemembered() {
+    return userId() != null && browser.asksToBeRemembered(backend.loginAttribute());
+  }
+
   /** Finds the session of a request that has a cookie, or throws {@code no_session}. */
   void check() {
     if (hasSeveralCookies()) {

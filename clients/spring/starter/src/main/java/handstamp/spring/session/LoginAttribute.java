@@ -1,5 +1,7 @@
 package handstamp.spring.session;
 
+import jakarta.servlet.http.HttpServletRequest;
+
 /** The attribute in which a security framework keeps its login. The defaults know of none. */
 public interface LoginAttribute {
   /** Whether this is its name. */
@@ -19,6 +21,11 @@ public interface LoginAttribute {
 
   /** Whether this value, of any attribute, is a copy of a request, and so holds its cookies. */
   default boolean isSavedRequest(Object value) {
+    return false;
+  }
+
+  /** Whether the user has asked, at this request's login, to be remembered. */
+  default boolean remembers(HttpServletRequest request) {
     return false;
   }
 

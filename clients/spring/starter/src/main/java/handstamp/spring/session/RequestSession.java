@@ -79,6 +79,8 @@ final class RequestSession implements Session {
       }
       if (isNew()) {
         startGuest();
+      } else if (newIdleTimeout != null && handle.isToBeRemembered()) {
+        remember(newIdleTimeout);
       } else {
         update();
       }
@@ -115,6 +117,14 @@ final class RequestSession implements Session {
     } else {
       unstoredId = UUID.randomUUID().toString();
     }
+  }
+
+  /** Spring Security says so only after the login, which a remembered one therefore replaces. */
+  private void remember(Duration validity) {
+    ObjectNode login = Login.of(handle.userId()).remember(true).toJson();
+    login.set("idle_timeout", Api.seconds(validity));
+    login.set("lifetime", Api.seconds(validity));
+    start(login, attributes.change());
   }
 
   private void start(ObjectNode login, ObjectNode change) {

@@ -1,0 +1,60 @@
+package example;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import handstamp.spring.api.SessionInfo;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+
+class RememberMeTest {
+  private final String user = Site.newUser();
+
+  @Test
+  void rememberedLoginOutlastsTheBrowserAndEndsWithAKick() {
+    Browser browser = new Browser();
+    Probe.with(browser, it -> it.getSession().setAttribute("note.a", "tea"));
+    String form = Browser.credentials(user) + "&remember-me=on";
+    List<String> cookies = browser.post(Site.A, "/lasting/login", form).cookies();
+    assertThat(cookies).allMatch(it -> it.startsWith("__Host-session="));
+    assertThat(cookies).last().asString().containsPattern("Max-Age=259\\d{4}");
+    assertThat(browser.get(Site.B, "/lasting/me").body()).isEqualTo(user);
+    assertThat(browser.get(Site.B, "/notes/a").body()).isEqualTo("tea");
+    assertThat(Site.handstamp().sessions(user))
+        .map(SessionInfo::idleTimeout)
+        .containsExactly(Duration.ofDays(30));
+
+    Site.handstamp().kick(user);
+    assertThat(browser.get(Site.B, "/lasting/me").location()).endsWith("/login");
+  }
+
+  @Test
+  void loginThatDoesNotAskIsNotRemembered() {
+    Browser.Reply login = new Browser().post(Site.A, "/lasting/login", Browser.credentials(user));
+    assertThat(login.cookies()).noneMatch(it -> it.contains("Max-Age"));
+    assertThat(Site.handstamp().sessions(user))
+        .map(SessionInfo::idleTimeout)
+        .containsExactly(Duration.ofMinutes(45));
+  }
+
+  @Test
+  void cookieThatWouldSurviveAKickStopsTheApplicationUnlessAllowed() {
+    assertThatThrownBy(() -> Site.instance("handstamp.remember-me-survives-kicks=false"))
+        .rootCause()
+        .hasMessageContaining("would log a kicked user in again");
+  }
+
+  @Test
+  void allowedCookieDoesNotGetPastABan() {
+    Browser.Reply login = new Browser().post(Site.A, "/remember/login", Browser.credentials(user));
+    String cookie =
+        login.cookies().stream().filter(it -> it.startsWith("remember-me")).findAny().get();
+    Supplier<Browser.Reply> visit =
+        () -> new Browser().get(Site.A, "/remember/me", "Cookie", cookie.split(";")[0]);
+    assertThat(visit.get().body()).isEqualTo(user);
+    Site.handstamp().ban(user, null, null);
+    assertThat(visit.get().location()).endsWith("/login");
+  }
+}
