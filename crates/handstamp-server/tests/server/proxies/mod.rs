@@ -118,6 +118,9 @@ fn the_backend_sees_an_upgrade_and_the_clients_address(proxy: Proxy) {
     let seen = seen.expect(200).text;
     assert_contains(&seen, "upgrade: websocket\n");
     assert_contains(&seen, "x-forwarded-for: 127.0.0.1\n");
+
+    let seen = site.call("GET /login").header("x-forwarded-proto", "https").send().expect(200);
+    assert_contains(&seen.text, "x-forwarded-proto: http\n");
 }
 
 fn a_session_slides(proxy: Proxy) {
