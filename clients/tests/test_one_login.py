@@ -25,7 +25,8 @@ from support import (
 )
 
 BINARIES = ROOT / "target/debug"
-NGINX_MAIN = """daemon off; master_process off; pid pid; events {}
+# Without `user`, conda-forge's nginx wants a group `nobody` when run as root. Debian has none.
+NGINX_MAIN = """user root; daemon off; master_process off; pid pid; events {}
 http {
     access_log off; client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp;
     uwsgi_temp_path tmp; scgi_temp_path tmp;

@@ -69,8 +69,9 @@ pub fn sign_in(browser: &Browser, name: &str, password: &str) {
 
 /// `/elsewhere` is a page of nginx's own, for tests that need another site.
 fn nginx(port: u16, [first, second]: [u16; 2], files: &TempDir) -> Process {
+    // Without `user`, conda-forge's nginx wants a group `nobody` when run as root. Debian has none.
     let config = format!(
-        "daemon off; master_process off; pid nginx.pid; events {{}}
+        "user root; daemon off; master_process off; pid nginx.pid; events {{}}
         http {{
             client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp;
             uwsgi_temp_path tmp; scgi_temp_path tmp;

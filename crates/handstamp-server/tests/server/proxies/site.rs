@@ -71,7 +71,8 @@ impl Proxy {
     }
 }
 
-const NGINX_MAIN: &str = "daemon off; master_process off; pid pid; events {}
+// Without `user`, conda-forge's nginx wants a group `nobody` when run as root. Debian has none.
+const NGINX_MAIN: &str = "user root; daemon off; master_process off; pid pid; events {}
     http { access_log off; client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp;
            uwsgi_temp_path tmp; scgi_temp_path tmp; include nginx.conf; }";
 const CADDY_MAIN: &str = "{\n\tadmin off\n\tpersist_config off\n}\nimport Caddyfile\n";
