@@ -67,11 +67,6 @@ impl Sessions {
 }
 
 impl UserSessions {
-    /// The user's id.
-    pub fn id(&self) -> &str {
-        &self.id
-    }
-
     /// The live sessions, oldest first, without their data.
     pub async fn sessions(&self) -> Result<Vec<SessionInfo>> {
         Ok(self.account().await?.sessions)

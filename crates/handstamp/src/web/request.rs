@@ -63,11 +63,6 @@ impl<'a> Request<'a> {
         Self { issued: token.map(str::as_bytes), ..self }
     }
 
-    /// The method.
-    pub fn method(&self) -> &str {
-        self.method
-    }
-
     /// The path and query.
     pub fn target(&self) -> &str {
         self.target
