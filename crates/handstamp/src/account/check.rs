@@ -11,13 +11,17 @@ use crate::token::Token;
 
 /// The live session that `token` opens, or [`Error::NoSession`](crate::Error::NoSession).
 pub(crate) fn check(fields: Fields, token: &Token, now: Millis) -> Result<Stored> {
-    let secret = token.digest();
-    match find(fields, token.session)? {
+    check_secret(fields, token.session, &token.digest(), now)
+}
+
+/// [`check`], for a caller that has the token's digest at hand.
+pub(crate) fn check_secret(fields: Fields, id: SessionId, secret: &Digest, now: Millis) -> Result<Stored> {
+    match find(fields, id)? {
         Found::Head(stored) => {
-            admit(&stored.head, stored.is_guest(), &secret, now)?;
+            admit(&stored.head, stored.is_guest(), secret, now)?;
             Ok(stored)
         }
-        Found::Ended(left) if left.secrets.iter().any(|kept| same_secret(kept, &secret)) => {
+        Found::Ended(left) if left.secrets.iter().any(|kept| same_secret(kept, secret)) => {
             Err(left.answer(now).into())
         }
         _ => Err(Reason::Unknown.into()),

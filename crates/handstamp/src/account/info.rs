@@ -43,6 +43,12 @@ impl SessionInfo {
         Self { seen: stored.head.seen, stored, as_of: now }
     }
 
+    /// As it will be once its use at `now` is written down.
+    pub(crate) fn used(stored: impl Into<Arc<Stored>>, now: Millis) -> Self {
+        let session = Self::new(stored, now);
+        Self { seen: session.seen.max(now), ..session }
+    }
+
     /// The public id. It survives rotation and is not a credential.
     pub fn id(&self) -> &str {
         self.stored.id.as_str()

@@ -72,6 +72,11 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
+    /// Also when it creates the record: what is cached may be of one that was evicted.
+    pub(crate) fn outdates_caches(&self) -> bool {
+        self.recalls || self.creates
+    }
+
     /// Commits only if `field` is still as it was read.
     pub(crate) fn guard(&mut self, read: &Fields, field: Field) {
         let value = read.get(&field).unwrap_or_default().to_vec();

@@ -22,10 +22,17 @@ pub(crate) fn renew(fields: Fields, token: &Token, cx: &Context) -> Result<Decis
     if !is_due(&stored.head, &token.digest(), cx.now) {
         return Ok(Decision::Done(SessionInfo::new(stored, cx.now)));
     }
-    let mut edit = SessionEdit::new(stored, token, cx);
-    // A cached answer with an earlier deadline is still right.
-    edit.plan.recalls = false;
-    Ok(edit.finish())
+    let plan = renewal(&stored, token, cx);
+    Ok(Decision::Commit(plan, SessionInfo::used(stored, cx.now)))
+}
+
+/// Notes a use of a session that `token` was found to open. It recalls nothing, since a cached
+/// answer with an earlier deadline is still right.
+pub(crate) fn renewal(stored: &Stored, token: &Token, cx: &Context) -> Plan {
+    let (mut plan, mut head) = (while_unchanged(stored), stored.head.clone());
+    note_use(&mut head, token, cx.now);
+    plan.writes.insert(Field::Session(stored.id), Some(encode(&head)));
+    Plan { expiry: covering(&head, stored.is_guest(), cx), ..plan }
 }
 
 /// Gives the session another idle timeout, or another lifetime counted from its start.
@@ -55,17 +62,8 @@ pub(super) struct SessionEdit<'a> {
 
 impl<'a> SessionEdit<'a> {
     pub(super) fn new(mut stored: Stored, token: &Token, cx: &'a Context) -> Self {
-        let head = &mut stored.head;
-        let mut plan = Plan { void_at: Some(head.deadline()), recalls: true, ..Plan::default() };
-        plan.guard(&stored.source, Field::Session(stored.id));
-        head.seen = head.seen.max(cx.now);
-        if !head.earlier.is_empty() && starts_grace(head, &token.digest()) {
-            for earlier in &mut head.earlier {
-                if let Some(Grace::Pending(span)) = earlier.grace {
-                    earlier.grace = Some(Grace::Until(cx.now.saturating_add(span)));
-                }
-            }
-        }
+        let plan = Plan { recalls: true, ..while_unchanged(&stored) };
+        note_use(&mut stored.head, token, cx.now);
         Self { cx, stored, plan }
     }
 
@@ -78,11 +76,31 @@ impl<'a> SessionEdit<'a> {
 
     pub(super) fn finish(mut self) -> Decision<SessionInfo> {
         self.rewrite(Field::Session(self.stored.id), encode(&self.stored.head));
-        let guest = self.stored.is_guest();
-        let needed = self.stored.head.needed_until(guest);
-        self.plan.expiry = Expiry::NotBefore(padded(needed, guest, self.cx));
+        self.plan.expiry = covering(&self.stored.head, self.stored.is_guest(), self.cx);
         Decision::Commit(self.plan, SessionInfo::new(self.stored, self.cx.now))
     }
+}
+
+/// An empty plan that holds only while the session is live and its head is as it was read.
+fn while_unchanged(stored: &Stored) -> Plan {
+    let mut plan = Plan { void_at: Some(stored.head.deadline()), ..Plan::default() };
+    plan.guard(&stored.source, Field::Session(stored.id));
+    plan
+}
+
+fn note_use(head: &mut Head, token: &Token, now: Millis) {
+    head.seen = head.seen.max(now);
+    if !head.earlier.is_empty() && starts_grace(head, &token.digest()) {
+        for earlier in &mut head.earlier {
+            if let Some(Grace::Pending(span)) = earlier.grace {
+                earlier.grace = Some(Grace::Until(now.saturating_add(span)));
+            }
+        }
+    }
+}
+
+fn covering(head: &Head, guest: bool, cx: &Context) -> Expiry {
+    Expiry::NotBefore(padded(head.needed_until(guest), guest, cx))
 }
 
 /// The first use of a periodically rotated token shows that the client has it.

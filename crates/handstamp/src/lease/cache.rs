@@ -70,6 +70,12 @@ pub(crate) enum Lookup {
     Absent,
 }
 
+impl Lookup {
+    pub(crate) fn claim(self) -> Option<Claim> {
+        if let Self::WorthLeasing(claim) = self { Some(claim) } else { None }
+    }
+}
+
 impl Cache {
     pub(crate) fn new(settings: &Settings) -> Self {
         let bytes = settings.cache_bytes;

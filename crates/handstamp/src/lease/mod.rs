@@ -12,5 +12,5 @@
 mod cache;
 mod recall;
 
-pub(crate) use cache::{Cache, Lookup};
+pub(crate) use cache::{Cache, Claim, Lookup};
 pub(crate) use recall::Recalls;

@@ -42,9 +42,6 @@ impl Recalls {
 impl Recall {
     /// Returns when no other handle can answer from what it read before the commit.
     pub(crate) async fn wait(self, receipt: &Receipt) {
-        if receipt.holders.is_empty() {
-            return;
-        }
         let began = Instant::now();
         for (holder, lease_ends) in &receipt.holders {
             while !self.0.released.lock().contains(holder) {

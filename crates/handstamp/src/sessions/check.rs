@@ -1,24 +1,16 @@
-//! Checking a token, and the renewal that follows.
+//! Checking a token.
 
-use std::sync::Arc;
-
-use tokio::time::Instant;
-
-use super::Sessions;
 use super::read::timed;
-use super::write::Target;
-use crate::account::check::{admit, check};
+use super::{Inner, Sessions};
+use crate::account::check::{admit, check_secret};
 use crate::account::info::SessionInfo;
-use crate::account::{Context, Fields, renew};
+use crate::account::renew;
 use crate::error::{Error, Result};
-use crate::lease::Lookup;
+use crate::lease::{Claim, Lookup};
 use crate::reason::NoSession;
 use crate::store::{Key, Scope};
 use crate::text::Digest;
 use crate::token::Token;
-
-/// Past this many renewals in the background, checks wait for their own.
-const MAX_RENEWALS: usize = 4096;
 
 impl Sessions {
     /// Checks a token, and counts that as activity.
@@ -39,105 +31,61 @@ impl Sessions {
         token: &Token,
         active: bool,
     ) -> Result<Result<SessionInfo, NoSession>> {
-        let secret = token.digest();
-        let lookup = self.inner.local.cache.look_up(token);
-        let checked = match self.held(&lookup, &secret) {
-            Some(session) if !active || !is_due(&session, &secret) => Ok(session),
-            // Boxed, so that a check from memory does not carry all that state around.
-            held => Box::pin(self.check_slowly(token, &secret, (lookup, held), active)).await,
+        let (secret, lookup) = (token.digest(), self.inner.local.cache.look_up(token));
+        let mut checked = match self.held(&lookup, &secret) {
+            Some(session) => Ok(session),
+            // Boxed, like all that follows, so that a check from memory carries no such state.
+            None => Box::pin(self.fetch(token, &secret, lookup.claim())).await,
         };
+        match &checked {
+            Ok(session) if active && renew::is_due(&session.stored.head, &secret, session.as_of) => {
+                checked = match self.renew_behind(token, session) {
+                    Some(renewed) => Ok(renewed),
+                    None => Box::pin(self.renew_first(token, session)).await,
+                }
+            }
+            Ok(_) => {}
+            Err(_) => checked = Box::pin(self.mind_theft(token, checked)).await,
+        }
         count(&checked);
         answer(checked)
     }
 
     fn held(&self, lookup: &Lookup, secret: &Digest) -> Option<SessionInfo> {
-        let (Lookup::Held(stored), Some(now)) = (lookup, self.inner.store.now()) else {
-            return None;
-        };
+        let Lookup::Held(stored) = lookup else { return None };
+        let now = self.inner.store.now()?;
         admit(&stored.head, stored.is_guest(), secret, now).ok()?;
         metrics::counter!("handstamp_lease_hits_total").increment(1);
         Some(SessionInfo::new(stored.clone(), now))
     }
 
-    async fn check_slowly(
+    /// Reads the store, and holds what it finds if there is a `claim`.
+    pub(super) async fn fetch(
         &self,
         token: &Token,
         secret: &Digest,
-        (lookup, held): (Lookup, Option<SessionInfo>),
-        active: bool,
+        mut claim: Option<Claim>,
     ) -> Result<SessionInfo> {
-        let session = match held {
-            Some(session) => session,
-            None => match self.fetch(token, lookup).await {
-                Ok(session) => session,
-                Err(error) => return Box::pin(self.mind_theft(token, Err(error))).await,
-            },
+        let (Inner { store, local, .. }, deadline) = (&*self.inner, self.deadline());
+        let mut leased = None;
+        if claim.is_some() {
+            leased = timed(store.read_leased(token.account, token.session, deadline)).await?;
+            if leased.is_none() {
+                claim = None;
+                local.cache.refused();
+            }
+        }
+        let fields = match leased {
+            Some(fields) => fields,
+            None => self.read(Key::Account(token.account), Scope::Session(token.session), deadline).await?,
         };
-        if active && is_due(&session, secret) {
-            return Box::pin(self.renew(token, session)).await;
+        let now = self.clock(deadline).await?;
+        let session = SessionInfo::new(check_secret(fields, token.session, secret, now)?, now);
+        if let Some(claim) = claim {
+            local.cache.hold(token, session.stored.clone(), claim);
         }
         Ok(session)
     }
-
-    async fn fetch(&self, token: &Token, lookup: Lookup) -> Result<SessionInfo> {
-        let (cache, deadline) = (&self.inner.local.cache, self.deadline());
-        if let Lookup::WorthLeasing(claim) = lookup {
-            match timed(self.inner.store.read_leased(token.account, token.session, deadline))
-                .await?
-            {
-                Some(fields) => {
-                    let session = self.judge(fields, token, deadline).await?;
-                    cache.hold(token, Arc::clone(&session.stored), claim);
-                    return Ok(session);
-                }
-                None => cache.refused(),
-            }
-        }
-        self.fetch_unleased(token, deadline).await
-    }
-
-    pub(super) async fn fetch_unleased(
-        &self,
-        token: &Token,
-        deadline: Instant,
-    ) -> Result<SessionInfo> {
-        let fields =
-            self.read(Key::Account(token.account), Scope::Session(token.session), deadline);
-        self.judge(fields.await?, token, deadline).await
-    }
-
-    async fn judge(&self, fields: Fields, token: &Token, deadline: Instant) -> Result<SessionInfo> {
-        let now = self.clock(deadline).await?;
-        Ok(SessionInfo::new(check(fields, token, now)?, now))
-    }
-
-    async fn renew(&self, token: &Token, session: SessionInfo) -> Result<SessionInfo> {
-        let pending = self.inner.renewals.enter(token.session);
-        let urgent = session.time_left() < 2 * self.settings().store_deadline;
-        if pending.is_first || urgent {
-            let (sessions, token) = (self.clone(), token.clone());
-            let target = Target::session(&token).guessing(Some(session.stored.fields()));
-            let renewal = tokio::spawn(async move {
-                let rule = |fields, cx: &Context| renew::renew(fields, &token, cx);
-                let renewed = sessions.apply_here(target, rule).await;
-                sessions.inner.local.cache.forget(&token);
-                drop(pending);
-                renewed
-            });
-            if urgent || self.inner.renewals.len() > MAX_RENEWALS {
-                return match renewal.await {
-                    Ok(answer @ (Ok(_) | Err(Error::NoSession(_)))) => answer,
-                    // The session is valid all the same, and the next check tries again.
-                    _ => Ok(session),
-                };
-            }
-        }
-        Ok(SessionInfo { seen: session.as_of, ..session })
-    }
-}
-
-fn is_due(session: &SessionInfo, secret: &Digest) -> bool {
-    renew::is_due(&session.stored.head, secret, session.as_of)
 }
 
 /// Sets "no session", which is an answer, apart from the errors.

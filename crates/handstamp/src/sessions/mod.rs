@@ -10,6 +10,7 @@ mod inspect;
 mod local;
 mod login;
 mod read;
+mod renew;
 mod session;
 mod sweep;
 mod user;

@@ -11,8 +11,8 @@ use crate::text::{AccountId, Version};
 use crate::time::Millis;
 
 impl Sessions {
-    pub(super) async fn read(&self, key: Key, scope: Scope, deadline: Instant) -> Result<Fields> {
-        timed(self.inner.store.read(key, scope, deadline)).await
+    pub(super) fn read(&self, key: Key, scope: Scope, deadline: Instant) -> impl Future<Output = Result<Fields>> {
+        timed(self.inner.store.read(key, scope, deadline))
     }
 
     /// The account, and whether it has expiries to announce.
@@ -32,10 +32,13 @@ impl Sessions {
     }
 
     pub(super) async fn context(&self, deadline: Instant) -> Result<Context> {
-        let (now, actor) = (self.clock(deadline).await?, self.actor.clone());
+        Ok(self.context_at(self.clock(deadline).await?))
+    }
+
+    pub(super) fn context_at(&self, now: Millis) -> Context {
         let mut dice = self.inner.dice.lock();
         let version = Version::spell(dice.u64(..).to_le_bytes());
-        Ok(Context { now, version, dice: dice.f64(), actor })
+        Context { now, version, dice: dice.f64(), actor: self.actor.clone() }
     }
 }
 

@@ -99,7 +99,7 @@ impl Sessions {
     /// Use of a retired token ends the session for both of its holders.
     pub(super) async fn mind_theft<T>(&self, token: &Token, outcome: Result<T>) -> Result<T> {
         if matches!(&outcome, Err(Error::NoSession(none)) if none.reason == Reason::Stolen) {
-            self.logout(token).await?;
+            Box::pin(self.logout(token)).await?;
         }
         outcome
     }

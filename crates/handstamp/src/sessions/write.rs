@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout_at};
 use super::Sessions;
 use super::read::timed;
 use crate::account::event::EventKind;
-use crate::account::{Context, Decision, Field, Fields};
+use crate::account::{Context, Decision, Field, Fields, Plan};
 use crate::error::{Error, Result, StoreError};
 use crate::store::{Commit, Committed, Inbox, Key, Lane, Receipt, Scope};
 use crate::text::{AccountId, SessionId};
@@ -80,7 +80,11 @@ impl Sessions {
     pub(super) async fn apply_here<T>(&self, mut target: Target, rule: impl Rule<T>) -> Result<T> {
         let (inner, deadline) = (&*self.inner, self.deadline());
         let queue = inner.queues.enter((target.key, target.lane));
-        let turn = timeout_at(deadline, queue.lock()).await.map_err(|_| BUSY)?;
+        // What seldom waits is boxed, so that every write does not carry its state around.
+        let turn = match queue.try_lock() {
+            Ok(turn) => turn,
+            Err(_) => Box::pin(timeout_at(deadline, queue.lock())).await.map_err(|_| BUSY)?,
+        };
         // The writer before us has just made the guess wrong.
         let mut guess = target.guess.take().filter(|_| queue.is_first);
         let mut returned = None;
@@ -89,10 +93,13 @@ impl Sessions {
             let guessed = guess.is_some();
             let fields = match guess.take().or(returned.take()) {
                 Some(fields) => fields,
-                None => self.read_target(&target, deadline).await?,
+                None => Box::pin(self.read_target(&target, deadline)).await?,
             };
-            let (plan, outcome) = match rule(fields, &self.context(deadline).await?) {
-                Ok(Decision::Commit(plan, outcome)) => (plan, outcome),
+            let now = self.clock(deadline).await?;
+            let (commit, outcome) = match rule(fields, &self.context_at(now)) {
+                Ok(Decision::Commit(plan, outcome)) => {
+                    (self.seal(target.key, Some(target.lane), plan, deadline), outcome)
+                }
                 Ok(Decision::ReadAllHeads) => {
                     target.heads = true;
                     continue;
@@ -109,10 +116,8 @@ impl Sessions {
                 }
                 Err(refusal) => return Err(refusal),
             };
-            let sequence = inner.sequence.fetch_add(1, Ordering::Relaxed);
-            let commit = Arc::new(Commit { key: target.key, lane: target.lane, sequence, plan });
-            let recall = commit.plan.recalls.then(|| inner.local.recalls.expect(sequence));
-            let committed = timed(inner.store.commit(&commit, deadline)).await;
+            let recall = commit.plan.recalls.then(|| inner.local.recalls.expect(commit.sequence));
+            let committed = timed(inner.store.commit(&commit)).await;
             if !matches!(committed, Ok(Committed::Conflict(_))) {
                 // After an error too, since the commit may have been applied.
                 self.drop_own_lease(&commit);
@@ -120,10 +125,10 @@ impl Sessions {
             match committed? {
                 Committed::Applied(receipt) => {
                     drop(turn);
-                    if let Some(recall) = recall {
-                        recall.wait(&receipt).await;
+                    if let Some(recall) = recall.filter(|_| !receipt.holders.is_empty()) {
+                        Box::pin(recall.wait(&receipt)).await;
                     }
-                    if commit.plan.recalls || commit.plan.creates {
+                    if commit.plan.outdates_caches() {
                         self.settle(target.key).await;
                     }
                     return self.announce(&commit, &receipt).map(|()| outcome);
@@ -133,6 +138,11 @@ impl Sessions {
             conflicts += u32::from(!guessed);
             back_off(conflicts, deadline).await?;
         }
+    }
+
+    pub(super) fn seal(&self, key: Key, lane: Option<Lane>, plan: Plan, deadline: Instant) -> Arc<Commit> {
+        let sequence = self.inner.sequence.fetch_add(1, Ordering::Relaxed);
+        Arc::new(Commit { key, lane, sequence, deadline, plan })
     }
 
     async fn read_target(&self, target: &Target, deadline: Instant) -> Result<Fields> {
@@ -154,14 +164,13 @@ impl Sessions {
 
     async fn settle(&self, key: Key) {
         if let Some(at) = self.inner.store.settled_at(key).filter(|at| Instant::now() < *at) {
-            sleep_until(at).await;
+            Box::pin(sleep_until(at)).await;
         }
     }
 
     fn drop_own_lease(&self, commit: &Commit) {
         let Key::Account(account) = commit.key else { return };
-        // Also when it creates the record: what is cached may be of one that was evicted.
-        if commit.plan.recalls || commit.plan.creates {
+        if commit.plan.outdates_caches() {
             self.inner.local.recalled(account);
         }
         if commit.plan.wakes {
@@ -197,7 +206,7 @@ const BUSY: StoreError = StoreError::new("the account had too many writers, or t
 async fn back_off(conflicts: u32, deadline: Instant) -> Result<()> {
     // Timers are coarse beside a round trip, so the first retries go at once.
     if conflicts > 2 {
-        sleep(Duration::from_micros(fastrand::u64(..250 << conflicts.min(5)))).await;
+        Box::pin(sleep(Duration::from_micros(fastrand::u64(..250 << conflicts.min(5))))).await;
     }
     if Instant::now() < deadline { Ok(()) } else { Err(BUSY.into()) }
 }

@@ -45,7 +45,7 @@ pub(crate) trait Store: Send + Sync {
     ) -> Result<Option<Fields>>;
 
     /// Applies the plan at most once. After an error it may or may not have been applied.
-    async fn commit(&self, commit: &Arc<Commit>, deadline: Instant) -> Result<Committed>;
+    async fn commit(&self, commit: &Arc<Commit>) -> Result<Committed>;
 
     /// If the record's primary has changed: when the leases that the earlier one gave have run
     /// out, and the other handles have followed.
@@ -154,8 +154,10 @@ pub(crate) enum Lane {
 #[derive(Debug)]
 pub(crate) struct Commit {
     pub(crate) key: Key,
-    pub(crate) lane: Lane,
+    /// None for a plan that recalls nothing, and whose repetition its own guards refuse.
+    pub(crate) lane: Option<Lane>,
     pub(crate) sequence: u64,
+    pub(crate) deadline: Instant,
     pub(crate) plan: Plan,
 }
 

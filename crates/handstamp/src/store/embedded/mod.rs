@@ -88,11 +88,11 @@ impl Store for Embedded {
         self.read(Key::Account(account), Scope::Session(session), deadline).await.map(Some)
     }
 
-    async fn commit(&self, commit: &Arc<Commit>, deadline: Instant) -> Result<Committed> {
+    async fn commit(&self, commit: &Arc<Commit>) -> Result<Committed> {
         let (done, outcome) = oneshot::channel();
         // If the thread is gone, so is `done`.
-        let _ = self.jobs.send(writer::Job { commit: commit.clone(), deadline, done });
-        let outcome = timeout_at(deadline, outcome).await.map_err(|_| StoreError::TIMEOUT)?;
+        let _ = self.jobs.send(writer::Job { commit: commit.clone(), done });
+        let outcome = timeout_at(commit.deadline, outcome).await.map_err(|_| StoreError::TIMEOUT)?;
         outcome.map_err(|_| StoreError::new("the embedded store's writer has stopped"))?
     }
 

@@ -25,7 +25,6 @@ type Rows<'txn> = Table<'txn, &'static [u8], &'static [u8]>;
 
 pub(super) struct Job {
     pub(super) commit: Arc<Commit>,
-    pub(super) deadline: Instant,
     pub(super) done: oneshot::Sender<Result<Committed>>,
 }
 
@@ -91,9 +90,9 @@ fn write(db: &Database, batch: &[Job], max_events: u64) -> Result<Vec<Committed>
 }
 
 fn apply(rows: &mut Rows<'_>, job: &Job) -> Result<Committed, redb::Error> {
-    let Commit { key, plan, .. } = &*job.commit;
+    let Commit { key, plan, deadline, .. } = &*job.commit;
     let prefix = tables::prefix(*key);
-    if Instant::now() >= job.deadline || plan.void_at.is_some_and(|void_at| now() >= void_at) {
+    if Instant::now() >= *deadline || plan.void_at.is_some_and(|void_at| now() >= void_at) {
         return Ok(Committed::Conflict(None));
     }
     if plan.creates {

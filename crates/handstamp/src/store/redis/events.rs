@@ -21,13 +21,13 @@ type Entry = (String, HashMap<String, Vec<u8>>);
 impl Redis {
     /// For Cluster. Elsewhere the commit appends its own events.
     pub(super) async fn append_events(&self, events: &[Event], deadline: Instant) {
-        if events.is_empty() || self.max_events == 0 {
+        if events.is_empty() || self.calls.max_events == 0 {
             return;
         }
-        let (key, mut call) = (self.names.events.as_bytes(), scripts::APPEND.call());
+        let (key, mut call) = (self.names.events.as_bytes(), scripts::APPEND.call(1));
         call.arg(1)
             .arg(key)
-            .arg(self.max_events)
+            .arg(self.calls.max_events)
             .arg(events.iter().map(Event::encode).collect::<Vec<_>>());
         let sent = self.layout.send(key, |_| Cow::Borrowed(&call), Delivery::Once, deadline).await;
         if let Err(fault) = sent.and_then(|answer| reply::<i64>(answer.value)) {

@@ -3,9 +3,11 @@
 //! All three are one thing here, a [`Layout`] of primaries with a connection each. The driver's own
 //! Sentinel and Cluster clients follow no failover, keep no deadline and cannot route `WAIT`.
 
+mod calls;
 mod clock;
 mod cluster;
 mod confirm;
+mod courier;
 mod dial;
 mod events;
 mod fault;
@@ -32,6 +34,8 @@ use tokio::sync::{Notify, watch};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, timeout_at};
 
+use self::calls::Calls;
+use self::courier::Courier;
 use self::dial::Dialer;
 use self::fault::{Fault, reply};
 use self::info::Info;
@@ -47,15 +51,15 @@ use super::{
 use crate::account::Fields;
 use crate::account::event::Event;
 use crate::error::Result;
-use crate::text::{AccountId, HandleId, SessionId};
+use crate::text::{AccountId, SessionId};
 use crate::time::Millis;
 
 pub(super) struct Redis {
     layout: Arc<Layout>,
     names: Names,
     shown_url: String,
-    handle: HandleId,
-    max_events: usize,
+    calls: Arc<Calls>,
+    courier: Courier,
     subscription_tried: watch::Receiver<bool>,
     _tasks: JoinSet<()>,
 }
@@ -80,7 +84,10 @@ impl Redis {
             Subscriber { layout: layout.clone(), names: names.clone(), handle, tried }.run(),
         );
         let max_events = settings.max_events;
-        Ok(Self { layout, names, shown_url, handle, max_events, subscription_tried, _tasks: tasks })
+        let calls = Arc::new(Calls { layout: layout.clone(), names: names.clone(), handle, max_events });
+        let (courier, errands) = Courier::new(calls.clone());
+        tasks.spawn(errands);
+        Ok(Self { layout, names, shown_url, calls, courier, subscription_tried, _tasks: tasks })
     }
 }
 
@@ -92,7 +99,7 @@ impl Store for Redis {
 
     async fn ready(&self, deadline: Instant) -> Result<()> {
         self.layout.links(deadline).await.map_err(Fault::at_start)?;
-        self.read_record(Key::Status, Scope::Heads, deadline).await.map_err(Fault::at_start)?;
+        self.read_heads(Key::Status, deadline).await.map_err(Fault::at_start)?;
         // Until then a write could not hear its recall answered, and would wait a lease out.
         let _ =
             timeout_at(deadline, self.subscription_tried.clone().wait_for(|tried| *tried)).await;
@@ -100,7 +107,10 @@ impl Store for Redis {
     }
 
     async fn read(&self, key: Key, scope: Scope, deadline: Instant) -> Result<Fields> {
-        Ok(self.read_record(key, scope, deadline).await?)
+        Ok(match scope {
+            Scope::Session(id) => self.read_session(key, id, deadline).await?,
+            Scope::Heads => Box::pin(self.read_heads(key, deadline)).await?,
+        })
     }
 
     async fn read_leased(
@@ -109,11 +119,11 @@ impl Store for Redis {
         session: SessionId,
         deadline: Instant,
     ) -> Result<Option<Fields>> {
-        Ok(self.lease_record(account, session, deadline).await?)
+        Ok(self.lease_session(Key::Account(account), session, deadline).await?)
     }
 
-    async fn commit(&self, commit: &Arc<Commit>, deadline: Instant) -> Result<Committed> {
-        Ok(self.commit_record(commit, deadline).await?)
+    async fn commit(&self, commit: &Arc<Commit>) -> Result<Committed> {
+        Ok(self.commit_record(commit).await?)
     }
 
     fn settled_at(&self, key: Key) -> Option<Instant> {

@@ -51,7 +51,7 @@ impl Redis {
     pub(super) async fn denied(&self, deadline: Instant) -> Result<BTreeSet<&'static str>> {
         let key = self.names.key(Key::Account(Digest::random()?));
         let attempts = self.names.key(Key::Attempts(Digest::random()?));
-        let channel = self.names.holder(self.handle);
+        let channel = self.names.holder(self.calls.handle);
         let on_cluster = CLUSTER_TRIALS.into_iter().filter(|_| self.layout.is_cluster());
         let trials: Vec<_> = TRIALS.into_iter().chain(on_cluster).chain([SUBSCRIBE]).collect();
         let mut questions = redis::pipe();

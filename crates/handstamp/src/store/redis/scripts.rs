@@ -35,9 +35,9 @@ impl Script {
         Self { sha: redis::Script::new(&source).get_hash().to_owned(), source }
     }
 
-    /// The start of a call, which goes on with the number of keys.
-    pub(super) fn call(&self) -> Cmd {
-        let mut call = Cmd::with_capacity(32, 768);
+    /// The start of a call about some records, which goes on with the number of keys.
+    pub(super) fn call(&self, records: usize) -> Cmd {
+        let mut call = Cmd::with_capacity(12 + 14 * records, 192 + 704 * records);
         call.arg("EVALSHA").arg(&self.sha);
         call
     }

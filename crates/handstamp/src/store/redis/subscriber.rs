@@ -13,7 +13,7 @@ use super::fault::{Fault, within};
 use super::layout::Layout;
 use super::names::Names;
 use super::node::Link;
-use crate::text::{AccountId, HandleId};
+use crate::text::HandleId;
 
 const PING_EVERY: Duration = Duration::from_millis(500);
 const SILENCE: Duration = Duration::from_secs(2);
@@ -24,10 +24,6 @@ pub(super) struct Subscriber {
     pub(super) handle: HandleId,
     /// Set once it is known whether messages get through.
     pub(super) tried: watch::Sender<bool>,
-}
-
-pub(super) fn recall(account: AccountId, writer: HandleId, sequence: u64) -> String {
-    format!("recall {account} {writer} {sequence}")
 }
 
 impl Subscriber {
@@ -102,8 +98,8 @@ impl Subscriber {
         let inbox = &self.layout.around.inbox;
         let words: Vec<&str> = str::from_utf8(message).ok()?.split(' ').collect();
         match words[..] {
-            ["recall", account, writer, sequence] => {
-                inbox.recalled(AccountId::parse(account.as_bytes())?);
+            ["recall", key, writer, sequence] => {
+                inbox.recalled(self.names.account(key.as_bytes())?);
                 let channel = self.names.holder(HandleId::parse(writer.as_bytes())?);
                 let answer = format!("released {} {sequence}", self.handle);
                 return Some(redis::Cmd::publish(channel, answer));
@@ -111,7 +107,11 @@ impl Subscriber {
             ["released", holder, sequence] => {
                 inbox.released(HandleId::parse(holder.as_bytes())?, sequence.parse().ok()?);
             }
-            _ => inbox.woken(self.names.account(message)?),
+            ["ended", ref keys @ ..] => {
+                let accounts = keys.iter().filter_map(|key| self.names.account(key.as_bytes()));
+                accounts.for_each(|account| inbox.woken(account));
+            }
+            _ => {}
         }
         None
     }

@@ -1,91 +1,120 @@
--- Applies writes to one hash if its guarded fields are unchanged. Decodes no value.
+-- Applies commits, each to one hash and only if its guarded fields are unchanged. Decodes no value.
 --
--- KEYS  1 the record   2 the event stream, if there are events
--- ARGV  1 writer       2 sequence number
---       3 when the commit becomes void      4 until when to remember it
---       5 "1" if the record must not exist
---       6 "at", "not before" or "never"     7 the expiry
---       8 the holders' channel prefix       9 the recall to send them, or ""
---      10 the channel to wake watchers on, or ""   11 the stream's length
---      12, 13, 14 how many guards, sets and removals follow, then:
---      field and value for each guard ("" is no field), field and value for each set,
---      a field for each removal, and the events
--- Replies 1 or {1, holder, ms left, ...} if applied, now or earlier;
---      0 if not, or {0, field, value, ...} if the record should not exist but does, and is small.
+-- KEYS  a record for each commit, then the event stream if there are events
+-- ARGV  1 how many commits      2 the writer's handle
+--       3 the holders' channel prefix      4 the watchers' channel      5 the stream's length
+--       then for each commit:
+--       its header, packed as HEADER and named in `commit`
+--       its note, {"lane":[sequence,until when to remember it]}, or "" if it needs none
+--       when the record expires
+--       the guarded fields, their values ("" is no field), field and value for each set,
+--       a field for each removal, and the events
+-- Replies with one item for each commit:
+--       1 or {1, holder, ms left, ...} if applied, now or earlier;
+--       0 if not, or {0, field, value, ...} if the record should not exist but does, and is small.
 
-local key, writer, sequence = KEYS[1], ARGV[1], ARGV[2]
-local sets = 15 + 2 * ARGV[12]
-local removals = sets + 2 * ARGV[13]
-local events = removals + ARGV[14]
-local time = redis.call('TIME')
+local HEADER = '<BBBBI4I4I4I4dd'
+local AT, NOT_BEFORE = 0, 1
+local call, try, unpack, KEYS, ARGV = redis.call, redis.pcall, unpack, KEYS, ARGV
+local time = call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
+local NOTHING, ended = {}, {}
 
-local found = {}
-local exists = ARGV[5] == '' or redis.call('EXISTS', key) == 1
-if exists then
-  local fields = { 'commits', 'leases' }
-  for i = 15, sets - 1, 2 do fields[#fields + 1] = ARGV[i] end
-  found = redis.pcall('HMGET', key, unpack(fields))
+-- Adds the other lanes' notes that still matter, and gives this lane's last sequence number.
+local function merge(note, stored)
+  local last
+  for lane, sequence, keep in string.gmatch(stored, '("[^"]+":%[)(%d+),(%d+)') do
+    if string.find(note, lane, 2, true) == 2 then
+      last = tonumber(sequence)
+    elseif tonumber(keep) > now then
+      note = string.sub(note, 1, -2) .. ',' .. lane .. sequence .. ',' .. keep .. ']}'
+    end
+  end
+  return note, last
+end
+
+-- Nil for a hash with no field that a read would show: it counts as absent, as for the reader.
+local function refuse_creation(key)
+  local cursor, heads = unpack(call('HSCAN', key, '0', 'MATCH', '[^d]*', 'COUNT', '32'))
+  if cursor ~= '0' then return 0 end
+  if #heads > 0 then return { 0, unpack(heads) } end
+end
+
+local function recall(key, leases, sequence)
+  local reply = { 1 }
+  for holder, ends in string.gmatch(leases, '"([^"]+)":(%d+)') do
+    if holder ~= ARGV[2] and tonumber(ends) > now then
+      try('PUBLISH', ARGV[3] .. holder, string.format('recall %s %s %d', key, ARGV[2], sequence))
+      reply[#reply + 1] = holder
+      reply[#reply + 1] = ends - now
+    end
+  end
+  return reply
+end
+
+-- Gives where the next commit's arguments begin, and this one's reply.
+local function commit(key, at)
+  local creates, expiry, recalls, wakes, guarded, set, removed, told, sequence, void_at =
+    struct.unpack(HEADER, ARGV[at])
+  local note, expires_at, guards = ARGV[at + 1], ARGV[at + 2], at + 3
+  local expected = guards + guarded
+  local sets = expected + guarded
+  local removals = sets + 2 * set
+  local events = removals + removed
+  local following = events + told
+
+  local found, skipped = NOTHING, 2
+  if note == '' then
+    found, skipped = try('HMGET', key, unpack(ARGV, guards, expected - 1)), 0
+  elseif creates == 0 or call('EXISTS', key) == 1 then
+    found = try('HMGET', key, 'commits', 'leases', unpack(ARGV, guards, expected - 1))
+  end
   if found.err then
-    if not string.find(found.err, 'WRONGTYPE', 1, true) then return found end
-    redis.call('DEL', key)
-    found, exists = {}, false
+    if not string.find(found.err, 'WRONGTYPE', 1, true) then error(found) end
+    call('DEL', key)
+    found = NOTHING
   end
-end
 
-local repeated = false
-local commits = '{"' .. writer .. '":[' .. sequence .. ',' .. ARGV[4] .. ']'
-for entry, id, number, keep in string.gmatch(found[1] or '', '("([^"]+)":%[(%d+),(%d+)%])') do
-  if id ~= writer then
-    if tonumber(keep) > now then commits = commits .. ',' .. entry end
-  elseif tonumber(number) > tonumber(sequence) then
-    return 0
+  local last
+  if note ~= '' and found[1] then note, last = merge(note, found[1]) end
+  if last == sequence then
+    -- WAIT confirms only what its own connection wrote.
+    call('HSET', key, 'commits', note)
   else
-    repeated = number == sequence
-  end
-end
-commits = commits .. '}'
+    if now >= void_at or last and last > sequence then return following, 0 end
+    local refusal = creates == 1 and found ~= NOTHING and refuse_creation(key)
+    if refusal then return following, refusal end
+    for i = 1, guarded do
+      if (found[skipped + i] or '') ~= ARGV[expected + i - 1] then return following, 0 end
+    end
 
-if repeated then
-  -- WAIT confirms only what its own connection wrote.
-  redis.call('HSET', key, 'commits', commits)
-else
-  if now >= tonumber(ARGV[3]) then return 0 end
-  if exists and ARGV[5] ~= '' then
-    local cursor, heads = unpack(redis.call('HSCAN', key, '0', 'MATCH', '[^d]*', 'COUNT', '32'))
-    if cursor ~= '0' then return 0 end
-    -- A hash with no field that a read would show counts as absent, as it does for the reader.
-    if #heads > 0 then return { 0, unpack(heads) } end
-  end
-  for i = 1, tonumber(ARGV[12]) do
-    if (found[2 + i] or '') ~= ARGV[14 + 2 * i] then return 0 end
-  end
+    -- Set first: a script that empties a key fails halfway while the key's slot migrates.
+    if note == '' then
+      call('HSET', key, unpack(ARGV, sets, removals - 1))
+    else
+      call('HSET', key, 'commits', note, unpack(ARGV, sets, removals - 1))
+    end
+    if removed > 0 then call('HDEL', key, unpack(ARGV, removals, events - 1)) end
+    if expiry == AT then
+      call('PEXPIREAT', key, expires_at)
+    elseif expiry == NOT_BEFORE then
+      call('PEXPIREAT', key, expires_at, 'GT')
+    else
+      call('PERSIST', key)
+    end
 
-  -- Set first: a script that empties a key fails halfway while the key's slot migrates.
-  redis.call('HSET', key, 'commits', commits, unpack(ARGV, sets, removals - 1))
-  if events > removals then redis.call('HDEL', key, unpack(ARGV, removals, events - 1)) end
-  if ARGV[6] == 'at' then
-    redis.call('PEXPIREAT', key, ARGV[7])
-  elseif ARGV[6] == 'never' then
-    redis.call('PERSIST', key)
-  else
-    redis.call('PEXPIREAT', key, ARGV[7], 'GT')
+    -- No promise rests on events or on pub/sub, so their errors are let pass.
+    for i = events, following - 1 do
+      try('XADD', KEYS[#KEYS], 'MAXLEN', '~', ARGV[5], '*', 'event', ARGV[i])
+    end
+    if wakes == 1 then ended[#ended + 1] = key end
   end
-
-  -- No promise rests on events or on pub/sub, so their errors are let pass.
-  for i = events, #ARGV do
-    redis.pcall('XADD', KEYS[2], 'MAXLEN', '~', ARGV[11], '*', 'event', ARGV[i])
-  end
-  if ARGV[10] ~= '' then redis.pcall('PUBLISH', ARGV[10], key) end
+  return following, recalls == 1 and found[2] and recall(key, found[2], sequence) or 1
 end
 
-if ARGV[9] == '' or not found[2] then return 1 end
-local reply = { 1 }
-for holder, ends in string.gmatch(found[2], '"([^"]+)":(%d+)') do
-  if tonumber(ends) > now and holder ~= string.sub(writer, 1, #holder) then
-    redis.pcall('PUBLISH', ARGV[8] .. holder, ARGV[9])
-    reply[#reply + 1] = holder
-    reply[#reply + 1] = ends - now
-  end
+local replies, at = {}, 6
+for i = 1, tonumber(ARGV[1]) do
+  at, replies[i] = commit(KEYS[i], at)
 end
-return reply
+if #ended > 0 then try('PUBLISH', ARGV[4], 'ended ' .. table.concat(ended, ' ')) end
+return replies
