@@ -1,5 +1,6 @@
 //! Fixed-length URL-safe text: the form of every id, version, digest and secret.
 
+use std::array::from_fn;
 use std::fmt;
 
 use base64::Engine;
@@ -28,10 +29,16 @@ pub(crate) type HandleId = Text<8>;
 
 impl<const N: usize> Text<N> {
     pub(crate) fn random() -> Result<Self> {
-        let mut bytes = [0; N];
-        getrandom::fill(&mut bytes)
+        Self::random_pair::<0>().map(|(text, _)| text)
+    }
+
+    /// Two for one system call.
+    pub(crate) fn random_pair<const M: usize>() -> Result<(Self, Text<M>)> {
+        const { assert!(N + M <= 64) };
+        let mut bytes = [0; 64];
+        getrandom::fill(&mut bytes[..N + M])
             .map_err(|cause| StoreError::caused("the system gave no random bytes", cause))?;
-        Ok(Self::spell(bytes))
+        Ok((Self::spell(from_fn(|at| bytes[at])), Text::spell(from_fn(|at| bytes[N + at]))))
     }
 
     /// Six bits of each byte.

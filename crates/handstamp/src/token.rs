@@ -41,6 +41,11 @@ impl Token {
         [Self::TAG, account, session, self.secret.as_str()].concat()
     }
 
+    pub(crate) fn of_new_session(account: AccountId) -> Result<Self> {
+        let (session, secret) = Text::random_pair()?;
+        Ok(Self { account, session, secret })
+    }
+
     pub(crate) fn issue(account: AccountId, session: SessionId) -> Result<Self> {
         Ok(Self { account, session, secret: Text::random()? })
     }

@@ -15,7 +15,12 @@ pub(crate) fn check(fields: Fields, token: &Token, now: Millis) -> Result<Stored
 }
 
 /// [`check`], for a caller that has the token's digest at hand.
-pub(crate) fn check_secret(fields: Fields, id: SessionId, secret: &Digest, now: Millis) -> Result<Stored> {
+pub(crate) fn check_secret(
+    fields: Fields,
+    id: SessionId,
+    secret: &Digest,
+    now: Millis,
+) -> Result<Stored> {
     match find(fields, id)? {
         Found::Head(stored) => {
             admit(&stored.head, stored.is_guest(), secret, now)?;

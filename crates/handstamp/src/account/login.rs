@@ -143,7 +143,7 @@ impl Login {
     }
 
     /// Checks the input and fills in the settings, before anything is read.
-    pub(crate) fn settle(mut self, settings: &Settings) -> Result<Self> {
+    pub(crate) fn settle(&mut self, settings: &Settings) -> Result<()> {
         self.user.as_deref().map(limits::user_id).transpose()?;
         self.device.as_deref().map(limits::device).transpose()?;
         self.profile.as_deref().map(limits::profile).transpose()?;
@@ -162,7 +162,7 @@ impl Login {
         limits::lifetime(*self.lifetime.get_or_insert(lifetime))?;
         let configured = self.device.as_ref().and_then(|name| settings.device_limits.get(name));
         self.device_limit = self.device_limit.or(configured.copied());
-        Ok(self)
+        Ok(())
     }
 }
 

@@ -22,7 +22,8 @@ const SOON_MS: u32 = 100;
 const AFTERMATH: Duration = Duration::from_millis(300);
 /// After two writes this close together, an account is not leased for as long again.
 const BUSY_MS: u32 = 1000;
-const SLOT_BITS: u32 = 16;
+/// Few enough slots that they stay in the processor's cache.
+const SLOT_BITS: u32 = 14;
 
 pub(crate) struct Cache {
     held: quick_cache::sync::Cache<(AccountId, SessionId), Held, ByBytes>,

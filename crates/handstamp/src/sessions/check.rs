@@ -38,7 +38,9 @@ impl Sessions {
             None => Box::pin(self.fetch(token, &secret, lookup.claim())).await,
         };
         match &checked {
-            Ok(session) if active && renew::is_due(&session.stored.head, &secret, session.as_of) => {
+            Ok(session)
+                if active && renew::is_due(&session.stored.head, &secret, session.as_of) =>
+            {
                 checked = match self.renew_behind(token, session) {
                     Some(renewed) => Ok(renewed),
                     None => Box::pin(self.renew_first(token, session)).await,
@@ -77,7 +79,10 @@ impl Sessions {
         }
         let fields = match leased {
             Some(fields) => fields,
-            None => self.read(Key::Account(token.account), Scope::Session(token.session), deadline).await?,
+            None => {
+                self.read(Key::Account(token.account), Scope::Session(token.session), deadline)
+                    .await?
+            }
         };
         let now = self.clock(deadline).await?;
         let session = SessionInfo::new(check_secret(fields, token.session, secret, now)?, now);

@@ -10,11 +10,11 @@ use super::Sessions;
 use super::write::Target;
 use crate::account::Fields;
 use crate::account::data::Change;
-use crate::account::info::{Issued, SessionInfo};
+use crate::account::info::{Issued, SessionInfo, Stored};
 use crate::account::login::{self, Inherit, Login};
 use crate::account::logout::retire_guest;
 use crate::error::{Error, Result};
-use crate::text::{AccountId, SessionId};
+use crate::text::AccountId;
 use crate::token::Token;
 
 const GUEST_BURST: Duration = Duration::from_secs(10);
@@ -24,13 +24,18 @@ impl Sessions {
     ///
     /// Fails with [`Error::Banned`], [`Error::LimitReached`] or, for a guest,
     /// [`Error::Throttled`].
-    pub async fn login(&self, login: Login) -> Result<Issued> {
-        let login = Arc::new(login.settle(self.settings())?);
+    pub fn login(&self, login: Login) -> impl Future<Output = Result<Issued>> + Send {
+        self.login_boxed(Box::new(login))
+    }
+
+    /// A `Login` is large, and every `async fn` that it passed through would hold two.
+    pub(crate) async fn login_boxed(&self, mut login: Box<Login>) -> Result<Issued> {
+        login.settle(self.settings())?;
         let account = match &login.user {
             Some(user) => AccountId::of(user),
             None => self.admit_guest().and_then(|()| AccountId::random())?,
         };
-        let token = Token::issue(account, SessionId::random()?)?;
+        let (login, token) = (Arc::<Login>::from(login), Token::of_new_session(account)?);
         let previous = self.live_among(&login.previous).await?;
         match self.start(&login, &token, &previous).await {
             Ok(session) => Ok(Issued { token, session }),
@@ -55,37 +60,35 @@ impl Sessions {
         let own = previous.iter().find(|(token, _)| token.account == account);
         let guest = previous.iter().find(|(_, session)| session.stored.is_guest());
 
-        let target = Target::account(account);
-        let (target, inherit) = match (own, guest) {
-            (Some((own, _)), _) => (target.with_session(own.session), Inherit::Own((*own).clone())),
-            // A first login then needs no read, and any other learns the heads from the refusal.
-            (None, guest) => (
-                target.guessing(Some(Fields::absent())),
-                guest.map_or(Inherit::Nothing, |(_, guest)| Inherit::Guest(guest.clone())),
-            ),
-        };
-        let (sessions, command) = (self.clone(), (login.clone(), token.clone(), inherit));
-        let mut session = self
-            .apply(target, move |fields, cx| {
-                login::login(fields, (&command.0, &command.1, &command.2), sessions.settings(), cx)
+        let started = {
+            let target = Target::account(account);
+            let (target, inherit) = match (own, guest) {
+                (Some((own, _)), _) => {
+                    (target.with_session(own.session), Inherit::Own((*own).clone()))
+                }
+                // A first login then needs no read, and any other learns the heads from the refusal.
+                (None, guest) => (
+                    target.guessing(Some(Fields::absent())),
+                    guest.map_or(Inherit::Nothing, |(_, guest)| Inherit::Guest(guest.clone())),
+                ),
+            };
+            let (sessions, login, token) = (self.clone(), login.clone(), token.clone());
+            self.apply(target, move |fields, cx| {
+                login::login(fields, (&login, &token, &inherit), sessions.settings(), cx)
             })
-            .await?;
+        };
+        let mut session = started.await?;
 
         let heir_of = guest.filter(|_| own.is_none()).map(|(token, _)| *token);
         for (old, before) in previous.iter().filter(|(old, _)| old.account != account) {
             if !before.stored.is_guest() {
                 self.logout(old).await?;
-                continue;
-            }
-            let guest = (*old).clone();
-            let target = Target::ending(old).guessing(Some(before.stored.fields()));
-            let last =
-                self.apply(target, move |fields, cx| retire_guest(fields, &guest, cx)).await?;
-            // A write to the guest that was acknowledged meanwhile must not be lost.
-            let changed = last.filter(|last| last.version() != before.version());
-            if let Some(last) = changed.filter(|_| heir_of == Some(old)) {
+            } else if let Some(last) = self.retire(old, before).await?
+                && heir_of == Some(old)
+            {
+                // A write to the guest that was acknowledged meanwhile must not be lost.
                 let late = Change::between(&before.stored, &last, &login.data)?;
-                match self.write(token, late).await {
+                match Box::pin(self.write(token, late)).await {
                     // The guest is gone, so failing now would lose all of its data.
                     Err(Error::TooLarge(_)) => tracing::warn!("a guest's last write did not fit"),
                     written => session = written?,
@@ -93,6 +96,14 @@ impl Sessions {
             }
         }
         Ok(session)
+    }
+
+    /// Ends a guest, and gives its last state if its data has changed since `before`.
+    async fn retire(&self, guest: &Token, before: &SessionInfo) -> Result<Option<Box<Stored>>> {
+        let (target, guest) =
+            (Target::ending(guest).guessing(Some(before.stored.fields())), guest.clone());
+        let last = self.apply(target, move |fields, cx| retire_guest(fields, &guest, cx)).await?;
+        Ok(last.filter(|last| last.version() != before.version()).map(Box::new))
     }
 
     /// Reads the store and not the cache, since it is the latest data that must be inherited.

@@ -11,7 +11,12 @@ use crate::text::{AccountId, Version};
 use crate::time::Millis;
 
 impl Sessions {
-    pub(super) fn read(&self, key: Key, scope: Scope, deadline: Instant) -> impl Future<Output = Result<Fields>> {
+    pub(super) fn read(
+        &self,
+        key: Key,
+        scope: Scope,
+        deadline: Instant,
+    ) -> impl Future<Output = Result<Fields>> {
         timed(self.inner.store.read(key, scope, deadline))
     }
 

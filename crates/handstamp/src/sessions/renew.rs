@@ -28,7 +28,9 @@ impl Sessions {
             let commit = self.seal(Key::Account(token.account), None, plan, self.deadline());
             let (sessions, token) = (self.clone(), token.clone());
             tokio::spawn(async move {
-                if let Ok(Committed::Conflict(_)) = timed(sessions.inner.store.commit(&commit)).await {
+                if let Ok(Committed::Conflict(_)) =
+                    timed(sessions.inner.store.commit(&commit)).await
+                {
                     let _ = Box::pin(sessions.renew_as_stored(&token)).await;
                 }
                 sessions.inner.local.cache.forget(&token);
@@ -38,7 +40,11 @@ impl Sessions {
         Some(SessionInfo::used(Arc::clone(&session.stored), session.as_of))
     }
 
-    pub(super) async fn renew_first(&self, token: &Token, session: &SessionInfo) -> Result<SessionInfo> {
+    pub(super) async fn renew_first(
+        &self,
+        token: &Token,
+        session: &SessionInfo,
+    ) -> Result<SessionInfo> {
         let renewed = self.renew_as_stored(token).await;
         self.inner.local.cache.forget(token);
         match renewed {

@@ -62,17 +62,16 @@ impl Sessions {
     }
 
     /// `known` is the session as the caller last saw it, which usually saves a read.
-    pub(crate) async fn write_after(
+    pub(crate) fn write_after(
         &self,
         token: &Token,
         known: Option<&SessionInfo>,
         change: Change,
-    ) -> Result<SessionInfo> {
+    ) -> impl Future<Output = Result<SessionInfo>> {
         let max = self.settings().max_data_bytes;
         self.change(token, known, move |fields, token, cx| {
             data::write(fields, token, (&change, max), cx)
         })
-        .await
     }
 
     pub(crate) async fn logout_after(
@@ -104,15 +103,15 @@ impl Sessions {
         outcome
     }
 
-    async fn change(
+    fn change(
         &self,
         token: &Token,
         known: Option<&SessionInfo>,
         rule: impl Fn(Fields, &Token, &Context) -> Result<Decision<SessionInfo>> + Send + Sync + 'static,
-    ) -> Result<SessionInfo> {
+    ) -> impl Future<Output = Result<SessionInfo>> {
         let (target, owned) = (Target::session(token).guessing(guess(known)), token.clone());
-        let outcome = self.apply(target, move |fields, cx| rule(fields, &owned, cx)).await;
-        self.mind_theft(token, outcome).await
+        let outcome = self.apply(target, move |fields, cx| rule(fields, &owned, cx));
+        async move { self.mind_theft(token, outcome.await).await }
     }
 }
 

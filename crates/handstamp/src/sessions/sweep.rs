@@ -22,6 +22,8 @@ use crate::time::duration;
 const PER_ACCOUNT: Duration = Duration::from_micros(250);
 /// For steps that meet only other programs' keys.
 const PER_STEP: Duration = Duration::from_millis(10);
+/// Checks wait behind this many reads at most.
+const PACED_GROUP: usize = 16;
 const BETWEEN_SWEEPS: Duration = Duration::from_secs(2);
 
 /// Sweeps in the background until it is dropped. From [`Sessions::start_sweeper`].
@@ -50,10 +52,14 @@ impl Sessions {
     /// Sweeps once, now and at full speed: for a scheduled job or a test.
     pub async fn sweep(&self) -> Result<Census> {
         let (mut census, mut cursor) = (Census::default(), None);
-        while let (_, Some(next)) = self.sweep_step(cursor.as_deref(), &mut census).await? {
-            cursor = Some(next);
+        loop {
+            let Scanned { accounts, next } = self.scan(cursor.as_deref()).await?;
+            self.sweep_group(&accounts, &mut census).await;
+            cursor = next;
+            if cursor.is_none() {
+                return self.publish(census).await;
+            }
         }
-        self.publish(census).await
     }
 
     async fn sweep_in_turn(&self) -> Result<()> {
@@ -68,27 +74,25 @@ impl Sessions {
                 }
                 claim_at = began + duration(TURN / 3);
             }
-            let (accounts, next) = self.sweep_step(cursor.as_deref(), &mut census).await?;
+            let Scanned { accounts, next } = self.scan(cursor.as_deref()).await?;
+            let mut resume_at = began;
+            for group in accounts.chunks(PACED_GROUP) {
+                self.sweep_group(group, &mut census).await;
+                resume_at += PER_ACCOUNT * group.len() as u32;
+                sleep_until(resume_at).await;
+            }
             cursor = next;
             if cursor.is_none() {
                 return self.publish(census).await.map(drop);
             }
-            sleep_until(began + PER_STEP.max(PER_ACCOUNT * accounts)).await;
+            sleep_until(began + PER_STEP).await;
         }
     }
 
-    /// Gives how many accounts it met, and where to go on.
-    async fn sweep_step(
-        &self,
-        cursor: Option<&str>,
-        census: &mut Census,
-    ) -> Result<(u32, Option<String>)> {
-        let Scanned { accounts, next } = self.scan(cursor).await?;
-        let met = u32::try_from(accounts.len()).unwrap_or(u32::MAX);
+    async fn sweep_group(&self, accounts: &[AccountId], census: &mut Census) {
         // An account that cannot be read, such as one of a newer format, must not end every sweep.
-        let swept = join_all(accounts.into_iter().map(|account| self.sweep_account(account))).await;
+        let swept = join_all(accounts.iter().map(|account| self.sweep_account(*account))).await;
         swept.iter().flatten().for_each(|account| census.count(account));
-        Ok((met, next))
     }
 
     async fn sweep_account(&self, id: AccountId) -> Result<AccountInfo> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use tokio::time::{Instant, sleep, sleep_until, timeout_at};
 
 use super::Sessions;
@@ -56,28 +57,25 @@ impl Target {
     }
 }
 
-pub(super) trait Rule<T>: Fn(Fields, &Context) -> Result<Decision<T>> + Send + Sync {}
-
-impl<T, F: Fn(Fields, &Context) -> Result<Decision<T>> + Send + Sync> Rule<T> for F {}
+type Rule<T> = Box<dyn Fn(Fields, &Context) -> Result<Decision<T>> + Send + Sync>;
 
 impl Sessions {
     /// Runs in a task of its own, so that recall and events follow a commit even if the caller
     /// is dropped.
-    pub(super) async fn apply<T: Send + 'static>(
+    pub(super) fn apply<T: Send + 'static>(
         &self,
         target: Target,
         rule: impl Fn(Fields, &Context) -> Result<Decision<T>> + Send + Sync + 'static,
-    ) -> Result<T> {
-        let sessions = self.clone();
-        match tokio::spawn(async move { sessions.apply_here(target, rule).await }).await {
+    ) -> impl Future<Output = Result<T>> {
+        tokio::spawn(self.clone().run(target, Box::new(rule))).map(|joined| match joined {
             Ok(outcome) => outcome,
             // The application's own update function panicked.
             Err(ended) if ended.is_panic() => resume_unwind(ended.into_panic()),
             Err(ended) => Err(StoreError::caused("the runtime is shutting down", ended).into()),
-        }
+        })
     }
 
-    pub(super) async fn apply_here<T>(&self, mut target: Target, rule: impl Rule<T>) -> Result<T> {
+    async fn run<T>(self, mut target: Target, rule: Rule<T>) -> Result<T> {
         let (inner, deadline) = (&*self.inner, self.deadline());
         let queue = inner.queues.enter((target.key, target.lane));
         // What seldom waits is boxed, so that every write does not carry its state around.
@@ -140,7 +138,13 @@ impl Sessions {
         }
     }
 
-    pub(super) fn seal(&self, key: Key, lane: Option<Lane>, plan: Plan, deadline: Instant) -> Arc<Commit> {
+    pub(super) fn seal(
+        &self,
+        key: Key,
+        lane: Option<Lane>,
+        plan: Plan,
+        deadline: Instant,
+    ) -> Arc<Commit> {
         let sequence = self.inner.sequence.fetch_add(1, Ordering::Relaxed);
         Arc::new(Commit { key, lane, sequence, deadline, plan })
     }

@@ -57,10 +57,13 @@ impl Session {
     /// ends, and a guest's or this user's data comes along.
     ///
     /// The token is for a client that takes it in the body and sends it as a bearer token.
-    pub async fn login(&self, mut login: Login) -> Result<Token> {
-        let _turn = self.visit.0.writing.lock().await;
-        login.previous.extend(self.held());
-        self.start(login).await
+    pub fn login(&self, login: Login) -> impl Future<Output = Result<Token>> + Send {
+        let mut login = Box::new(login);
+        async move {
+            let _turn = self.visit.0.writing.lock().await;
+            login.previous.extend(self.held());
+            self.start(login).await
+        }
     }
 
     /// Ends every session that the request presented, and clears the cookie.
@@ -124,17 +127,7 @@ impl Session {
                     self.visit.sessions().write_after(&token, Some(&session), change).await?;
                 Ok(self.keep(token, session))
             }
-            Err(none) => {
-                // A guest's cookie would replace the newer one that this client is being sent.
-                let since = self.visit.sessions().now().await?.as_millisecond() - IN_FLIGHT;
-                let overtaken = matches!(none.reason, Reason::Rotated | Reason::LoggedOut)
-                    && none.at.is_some_and(|at| since < at.as_millisecond());
-                if overtaken || self.visit.0.by_bearer {
-                    return Err(none.into());
-                }
-                self.start(Login::guest_with(change)).await?;
-                Ok(self.info()?)
-            }
+            Err(none) => Box::pin(self.start_guest(none, change)).await,
         }
     }
 
@@ -176,12 +169,24 @@ impl Session {
         Ok(self.issue(issued))
     }
 
-    async fn start(&self, mut login: Login) -> Result<Token> {
+    async fn start_guest(&self, none: NoSession, data: Change) -> Result<SessionInfo> {
+        // A guest's cookie would replace the newer one that this client is being sent.
+        let since = self.visit.sessions().now().await?.as_millisecond() - IN_FLIGHT;
+        let overtaken = matches!(none.reason, Reason::Rotated | Reason::LoggedOut)
+            && none.at.is_some_and(|at| since < at.as_millisecond());
+        if overtaken || self.visit.0.by_bearer {
+            return Err(none.into());
+        }
+        self.start(Box::new(Login::guest_with(data))).await?;
+        Ok(self.info()?)
+    }
+
+    async fn start(&self, mut login: Box<Login>) -> Result<Token> {
         self.refuse_cross_site()?;
         login.ip = login.ip.or(self.ip);
         let agent = || self.user_agent.as_deref().map(|agent| limits::user_agent(agent).to_owned());
         login.user_agent = login.user_agent.or_else(agent);
-        Ok(self.issue(self.visit.sessions().login(login).await?))
+        Ok(self.issue(self.visit.sessions().login_boxed(login).await?))
     }
 
     fn issue(&self, issued: Issued) -> Token {

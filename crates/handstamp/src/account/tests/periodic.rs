@@ -20,7 +20,8 @@ struct OneSession(Record);
 impl OneSession {
     fn start() -> Self {
         let (mut this, settings) = (Self(Record::default()), Settings::default());
-        let command = Login::new("alice").settle(&settings).unwrap();
+        let mut command = Login::new("alice");
+        command.settle(&settings).unwrap();
         let command = (&command, &token((0, 0)), &Inherit::Nothing);
         assert!(this.commit(login(Fields::absent(), command, &settings, &context(0)), 0));
         this

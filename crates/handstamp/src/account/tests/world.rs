@@ -179,7 +179,8 @@ fn decide(call: &Call, fields: Fields, cx: &Context) -> Result<Option<Option<Pla
             let idle = idle.map_or(IdleTimeout::Never, |idle| duration(idle).into());
             let login = Login::new("alice").device(device.to_string()).idle_timeout(idle);
             let login = if per_device { login.device_limit(limit) } else { login.limit(limit) };
-            let login = login.lifetime(duration(lifetime)).settle(&settings)?;
+            let mut login = login.lifetime(duration(lifetime));
+            login.settle(&settings)?;
             let command = (&login, &token((call.number, 0)), &Inherit::Nothing);
             plan(login::login(fields, command, &settings, cx)?)
         }

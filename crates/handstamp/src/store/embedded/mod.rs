@@ -92,7 +92,8 @@ impl Store for Embedded {
         let (done, outcome) = oneshot::channel();
         // If the thread is gone, so is `done`.
         let _ = self.jobs.send(writer::Job { commit: commit.clone(), done });
-        let outcome = timeout_at(commit.deadline, outcome).await.map_err(|_| StoreError::TIMEOUT)?;
+        let outcome =
+            timeout_at(commit.deadline, outcome).await.map_err(|_| StoreError::TIMEOUT)?;
         outcome.map_err(|_| StoreError::new("the embedded store's writer has stopped"))?
     }
 

@@ -106,7 +106,9 @@ impl Calls {
         match lane {
             Some(lane) => {
                 let (handle, lane) = (self.handle, if *lane == Lane::Account { 'a' } else { 's' });
-                call.write_arg_fmt(format_args!(r#"{{"{handle}{lane}":[{sequence},{keep_until}]}}"#));
+                call.write_arg_fmt(format_args!(
+                    r#"{{"{handle}{lane}":[{sequence},{keep_until}]}}"#
+                ));
             }
             None => call.write_arg(b""),
         }

@@ -7,8 +7,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::{FutureExt, StreamExt};
 use futures_util::stream::FuturesUnordered;
+use futures_util::{FutureExt, StreamExt};
 use redis::{Pipeline, Value};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, timeout, timeout_at};
@@ -64,9 +64,8 @@ impl Courier {
     ) -> impl Future<Output = Result<Option<Value>, Fault>> + use<> {
         let (caller, answer) = oneshot::channel();
         let _ = self.0.send((errand, caller));
-        timeout_at(deadline, answer).map(|answer| {
-            answer.map(Result::ok).map_err(|_| Fault::TIMEOUT)
-        })
+        timeout_at(deadline, answer)
+            .map(|answer| answer.map(Result::ok).map_err(|_| Fault::TIMEOUT))
     }
 }
 

@@ -84,7 +84,8 @@ impl Redis {
             Subscriber { layout: layout.clone(), names: names.clone(), handle, tried }.run(),
         );
         let max_events = settings.max_events;
-        let calls = Arc::new(Calls { layout: layout.clone(), names: names.clone(), handle, max_events });
+        let calls =
+            Arc::new(Calls { layout: layout.clone(), names: names.clone(), handle, max_events });
         let (courier, errands) = Courier::new(calls.clone());
         tasks.spawn(errands);
         Ok(Self { layout, names, shown_url, calls, courier, subscription_tried, _tasks: tasks })

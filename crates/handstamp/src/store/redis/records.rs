@@ -116,7 +116,9 @@ fn committed(outcome: Value) -> Result<Committed, Fault> {
         applied => (applied, Vec::new()),
     };
     match applied {
-        Value::Int(0) => Ok(Committed::Conflict((!rest.is_empty()).then(|| heads(rest)).transpose()?)),
+        Value::Int(0) => {
+            Ok(Committed::Conflict((!rest.is_empty()).then(|| heads(rest)).transpose()?))
+        }
         Value::Int(1) => {
             let holder = |(id, left): (String, i64)| {
                 Some((HandleId::parse(id.as_bytes())?, Instant::now() + duration(left).min(LEASE)))
