@@ -18,7 +18,8 @@ use super::fault::Fault;
 use super::node::{Link, Node};
 use crate::store::Commit;
 
-const MAX_JOBS: usize = 256;
+/// Larger trips save little more, and leave Redis and the application waiting for each other.
+const MAX_JOBS: usize = 8;
 /// Redis serves nobody else during a script. This many fields take it about half a millisecond.
 const MAX_FIELDS_A_CALL: usize = 192;
 
