@@ -2,6 +2,7 @@
 //!
 //! testkit's calls block, so these tests run on a multi-threaded runtime.
 
+mod batches;
 mod clocks;
 mod connecting;
 mod failover;

@@ -2,7 +2,9 @@
 
 use handstamp::{Change, Limit, Login, Reason, Result, Settings};
 use testkit::{Options, Redis, Relay, wait_until};
+use tokio::time::Instant;
 
+use super::key;
 use crate::support::{PATIENCE, Shortcuts, eventually, open, open_with, pause, refused, secs};
 
 fn replicated(options: Options) -> (Redis, Redis) {
@@ -101,4 +103,22 @@ async fn an_unconfirmed_login_leaves_no_session_that_nobody_holds() -> Result<()
     refused(sessions.login(Login::new("alice").limit(Limit::evict(1))).await, "unconfirmed", "");
     let alice = sessions.user("alice")?;
     eventually("the clean-up", async || Ok(alice.sessions().await?.is_empty())).await
+}
+
+/// Another instance may hold a lease that the old primary never passed on.
+#[tokio::test(flavor = "multi_thread")]
+async fn on_a_promoted_primary_a_write_returns_only_after_a_lease() -> Result<()> {
+    let (old, new) = replicated(Options::default());
+    let preparing = open(&old.url()).await?;
+    let token = preparing.token("alice").await?;
+    eventually("replication", async || Ok(new.keys().contains(&key(&token)))).await?;
+    new.query::<()>(&["REPLICAOF", "NO", "ONE"]);
+    let waits = async |user| {
+        let began = Instant::now();
+        open(&new.url()).await?.user(user)?.kick().await?;
+        Result::<_>::Ok(began.elapsed() >= secs(1))
+    };
+    // The new primary knows nothing of bob, which proves nothing about the old one.
+    assert_eq!(tokio::try_join!(waits("alice"), waits("bob"))?, (true, true));
+    Ok(())
 }
