@@ -3,11 +3,16 @@ package example;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import handstamp.spring.api.Login;
 import handstamp.spring.api.SessionInfo;
+import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
+import org.springframework.security.authentication.UsernamePasswordAuthenticationToken;
+import org.springframework.security.core.context.SecurityContextImpl;
+import org.springframework.session.security.web.authentication.SpringSessionRememberMeServices;
 
 class RememberMeTest {
   private final String user = Site.newUser();
@@ -28,6 +33,33 @@ class RememberMeTest {
 
     Site.handstamp().kick(user);
     assertThat(browser.get(Site.B, "/lasting/me").location()).endsWith("/login");
+  }
+
+  @Test
+  void rememberedLoginIsWholeEvenIfItsSessionEndsDuringTheRequest() {
+    Browser browser = new Browser();
+    var login = UsernamePasswordAuthenticationToken.authenticated(user, null, List.of());
+    Probe.with(
+        browser,
+        it -> {
+          it.getSession().setAttribute("SPRING_SECURITY_CONTEXT", new SecurityContextImpl(login));
+          remember(it);
+          Site.handstamp().kick(user);
+        });
+    assertThat(browser.get(Site.B, "/lasting/me").body()).isEqualTo(user);
+  }
+
+  @Test
+  void rememberedLoginKeepsItsDeviceType() {
+    Probe.with(
+        new Browser(),
+        it -> {
+          Site.handstamp().login(it, Login.of(user).device("PC"));
+          remember(it);
+        });
+    assertThat(Site.handstamp().sessions(user))
+        .map(it -> it.device() + " " + it.idleTimeout().toDays())
+        .containsExactly("PC 30");
   }
 
   @Test
@@ -56,5 +88,11 @@ class RememberMeTest {
     assertThat(visit.get().body()).isEqualTo(user);
     Site.handstamp().ban(user, null, null);
     assertThat(visit.get().location()).endsWith("/login");
+  }
+
+  private static void remember(HttpServletRequest request) {
+    var services = new SpringSessionRememberMeServices();
+    services.setAlwaysRemember(true);
+    services.loginSuccess(request, null, null);
   }
 }

@@ -121,10 +121,15 @@ final class RequestSession implements Session {
 
   /** Spring Security says so only after the login, which a remembered one therefore replaces. */
   private void remember(Duration validity) {
-    ObjectNode login = Login.of(handle.userId()).remember(true).toJson();
+    ObjectNode login = Login.of(handle.userId()).device(info().device()).remember(true).toJson();
     login.set("idle_timeout", Api.seconds(validity));
     login.set("lifetime", Api.seconds(validity));
-    start(login, attributes.change());
+    // A parallel login may have replaced the first, whose data then does not come along.
+    ObjectNode change = attributes.change();
+    for (String name : loginNames().toList()) {
+      change.withObjectProperty("set").set(name, attributes.encode(name, attributes.get(name)));
+    }
+    start(login, change);
   }
 
   private void start(ObjectNode login, ObjectNode change) {
