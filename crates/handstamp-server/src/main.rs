@@ -10,6 +10,7 @@ mod config;
 mod console;
 mod doctor;
 mod explain;
+mod json;
 mod keys;
 mod loose;
 mod problem;

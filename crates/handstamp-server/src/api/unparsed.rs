@@ -2,7 +2,6 @@
 //! time. Parsed whole, a body of tiny items would take many times its size before any limit saw it.
 
 use std::collections::BTreeMap;
-use std::iter;
 use std::marker::PhantomData;
 
 use handstamp::{Error, Result};
@@ -11,6 +10,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::input::complaint;
+use crate::json::parts;
 
 /// An array of `T`.
 pub struct Array<T>(Box<RawValue>, PhantomData<T>);
@@ -88,20 +88,8 @@ fn opening_with<'de, D: Deserializer<'de>>(
     json.ok_or_else(|| de::Error::custom(format!("expected {kind}")))
 }
 
-/// An array's items, or an object's keys and values in turn. The JSON is known to be valid, so
-/// each comes after one bracket, comma or colon, and only the end fails to parse.
-fn parts(json: &RawValue) -> impl Iterator<Item = &str> {
-    let mut rest = json.get();
-    iter::from_fn(move || {
-        rest = rest.trim_ascii_start().get(1..)?.trim_ascii_start();
-        let part = <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(rest)).ok()?;
-        rest = rest.get(part.get().len()..)?;
-        Some(part.get())
-    })
-}
-
-fn read<T: DeserializeOwned>(part: &str, field: &str) -> Result<T> {
-    serde_json::from_str(part).map_err(|error| {
+fn read<T: DeserializeOwned>(part: &RawValue, field: &str) -> Result<T> {
+    serde_json::from_str(part.get()).map_err(|error| {
         // The position is one in the part, and not in the body.
         let complaint = complaint(&error);
         let complaint = complaint.rsplit_once(" at line ").map_or(&*complaint, |(what, _)| what);

@@ -6,8 +6,10 @@ use askama::Template;
 use askama::filters::HtmlSafe;
 use handstamp::web::percent_encode;
 use handstamp::{Reason, SessionInfo, Timestamp};
+use serde_json::value::RawValue;
 
 use super::user_agent;
+use crate::json::indented;
 use crate::text::printable;
 use crate::words::span;
 
@@ -113,8 +115,7 @@ pub fn ago(age: Duration) -> String {
     if age.as_secs() == 0 { "just now".to_owned() } else { format!("{} ago", span(age)) }
 }
 
-/// Changes only the white space, so that numbers keep every digit and members their order.
-pub fn json(json: &str) -> String {
-    let indented = (json.len() <= MAX_INDENTED_BYTES).then(|| jsonxf::pretty_print(json));
-    indented.and_then(Result::ok).unwrap_or_else(|| json.to_owned())
+pub fn json(json: &RawValue) -> String {
+    let small = Some(json).filter(|json| json.get().len() <= MAX_INDENTED_BYTES);
+    small.and_then(indented).unwrap_or_else(|| json.get().to_owned())
 }

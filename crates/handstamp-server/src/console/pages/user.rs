@@ -91,7 +91,7 @@ pub async fn show(
         user: User { id },
         notice: outcome.notice(),
         ban: account.ban.map(|ban| (ban.until.map(|at| Moment { at, now }), ban.message)),
-        profile: profile.map(|json| show::json(json.get())),
+        profile: profile.map(show::json),
         online: account.sessions.len(),
         narrowed: session.is_some(),
         sessions,
@@ -116,7 +116,7 @@ impl Live {
             remembered: head.is_remembered(),
             has_data,
             size: words::bytes(head.data_bytes() as u64),
-            data: whole.as_ref().and_then(SessionInfo::data_json).map(|it| show::json(it.get())),
+            data: whole.as_ref().and_then(SessionInfo::data_json).map(show::json),
         })
     }
 }

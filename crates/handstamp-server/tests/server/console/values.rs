@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::support::Tab;
-use crate::support::Server;
+use crate::support::{Server, assert_contains};
 
 const HOSTILE: &str =
     r#"="'><img src=x onerror=alert(1)></textarea><script>x</script>&amp;{{ 1 }}"#;
@@ -111,4 +111,18 @@ fn a_session_shows_its_client_and_its_json_exactly() {
     let values = values.join(",\n    ");
     let indented = format!("{{\n  \"n\": [\n    {values},\n    \"😀, \\\"a\\\"\"\n  ]\n}}");
     assert_eq!(tab.texts("pre"), [indented]);
+}
+
+#[test]
+fn json_keeps_its_order_repeats_and_escapes_and_the_deepest_is_indented() {
+    let server = Server::start();
+    let profile = r#"{ "z" : "\\", "\u00e9\ud800":[ ], "z":{ "a":1E+400 } }"#;
+    let deepest = format!("{}0{}", "[".repeat(64), "]".repeat(64));
+    let login = format!(r#"{{"user_id":1,"profile":{profile},"data":{{"k":{deepest}}}}}"#);
+    server.try_login(login).expect(201);
+    let tab = Tab::admin(&server);
+    tab.open("/console/user?id=1");
+    let members = [r#""z": "\\""#, r#""\u00e9\ud800": []"#, "\"z\": {\n    \"a\": 1E+400\n  }"];
+    assert_eq!(tab.texts("#profile pre"), [format!("{{\n  {}\n}}", members.join(",\n  "))]);
+    assert_contains(&tab.texts(".session pre")[0], &format!("\n{}0\n", "  ".repeat(65)));
 }
