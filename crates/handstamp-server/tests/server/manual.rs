@@ -58,7 +58,8 @@ fn the_manuals_settings_files_and_variables_start_a_server() {
 
 #[test]
 fn every_link_between_pages_leads_to_a_file_and_a_heading() {
-    for from in files(&root().join("docs"), "md").into_iter().chain([root().join("README.md")]) {
+    let outside = ["README.md", "CHANGELOG.md", "SECURITY.md"].map(|name| root().join(name));
+    for from in files(&root().join("docs"), "md").into_iter().chain(outside) {
         let text = fs::read_to_string(&from).unwrap();
         let links = text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
         for link in links.filter(|link| !link.starts_with("http")) {

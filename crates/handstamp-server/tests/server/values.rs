@@ -7,13 +7,12 @@ use testkit::Redis;
 use crate::support::{Launch, Server, Session, assert_contains};
 
 #[test]
-fn data_and_profile_survive_renewal_rotation_and_other_writes() {
+fn data_and_profile_survive_rotation_and_other_writes() {
     let redis = Redis::start();
     let server = Launch::on(&redis.url()).start();
     let json = r#"[1234567890123456789,18446744073709551616,0.1,1.10,1e40,[],{},null,"😀\u00e9"]"#;
     let data = format!(r#""data":{{"a":{json},"b":null"#);
     let old = server.login_with(format!(r#"{{"user_id":1,"profile":{json},{data}}}}}"#));
-    server.check(&old).expect(200);
     let rotated = server.call("POST /v1/session/rotate").of(&old).send();
     let new = Session::from(rotated);
     server.write(&new, format!(r#"{{"set":{{"c":{json}}}}}"#)).expect(200);

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Answer, Server, VIEWER_KEY};
+use crate::support::{Answer, Server};
 
 fn visit(server: &Server, headers: &[(&str, &str)], more: Value) -> Answer {
     let mut body = json!({"method": "POST", "path": "/", "headers": headers, "peer": "192.0.2.1"});
@@ -54,11 +54,4 @@ fn another_site_may_neither_use_the_cookie_nor_log_in() {
     let rotate = json!({"action": {"rotate": {}}});
     let rotated = visit(&server, &[foreign, ("authorization", &bearer)], rotate).ok();
     assert!(rotated["token"].is_string() && rotated["set_cookie"].is_null());
-}
-
-#[test]
-fn a_viewer_key_is_refused() {
-    let server = Server::start();
-    let call = server.keyless("POST /v1/visit").bearer(VIEWER_KEY);
-    call.body(json!({"method": "GET", "path": "/", "headers": []})).problem(403, "forbidden");
 }

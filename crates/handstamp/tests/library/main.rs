@@ -4,6 +4,6 @@ mod behaviour;
 mod embedded;
 mod format;
 mod manual;
-mod nesting;
+mod nested_router;
 mod on_redis;
 mod support;

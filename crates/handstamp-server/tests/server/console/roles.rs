@@ -13,11 +13,15 @@ fn each_page_and_form_lets_in_its_roles_alone() {
     let form = "id=alice&pick=x:alice&app_name=shop&pasted=x";
     for (line, for_viewer, for_app) in [
         ("GET /console/user?id=alice", true, true),
+        ("GET /console/find", true, true),
         ("GET /console/sessions", true, false),
         ("GET /console/bans", true, false),
         ("GET /console/events", true, false),
+        ("GET /console/explain", true, false),
         ("POST /console/explain", true, false),
         ("GET /console/user/kick?id=alice", false, true),
+        ("GET /console/user/ban?id=alice", false, true),
+        ("GET /console/user/unban?id=alice", false, true),
         ("POST /console/user/kick", false, true),
         ("POST /console/user/ban", false, true),
         ("POST /console/user/unban", false, true),
@@ -34,6 +38,8 @@ fn each_page_and_form_lets_in_its_roles_alone() {
         let turned_away = stranger.call(line).body(form).expect(303);
         assert!(turned_away.header("location").unwrap().starts_with("/console/sign-in"));
     }
+    viewer.get("/console").expect(200);
+    assert_contains(stranger.get("/console").header("location").unwrap(), "/console/sign-in");
     assert_eq!(app.get("/console").header("location"), Some("/console/find"));
     assert_contains(&app.get("/console/bans").text, "The key backend has the role app");
 }

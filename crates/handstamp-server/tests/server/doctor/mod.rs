@@ -28,7 +28,8 @@ impl From<Program> for Findings {
         let failed = ran.out.contains(r#""level":"failure""#);
         let findings = ran.json(failed.into())["findings"].as_array().unwrap().clone();
         for finding in findings.iter().filter(|finding| finding["level"] != "ok") {
-            assert!(["found", "breaks", "fix"].iter().all(|part| finding[part] != ""), "{finding}");
+            let says = |part| finding[part].as_str().is_some_and(|text| !text.is_empty());
+            assert!(["found", "breaks", "fix"].into_iter().all(says), "{finding}");
         }
         Self(findings)
     }

@@ -26,9 +26,8 @@ async fn parallel_writes_of_26_keys_all_stay_and_a_removal_does_too(app: App) ->
         changes.push(Change::new().set(key, &1)?);
     }
     let writes = changes.into_iter().zip(pair.iter().cycle());
-    let slow_reader = pair[1].check(&token).await??;
+    pair[1].warm(&token).await?;
     try_join_all(writes.map(|(change, on)| on.write(&token, change))).await?;
-    drop(slow_reader);
     let expected: Vec<_> = ('a'..='z').map(|key| format!("\"{key}\":1")).collect();
     let session = pair[1].check(&token).await??;
     assert_eq!(session.data_json().unwrap().get(), format!("{{{}}}", expected.join(",")));
