@@ -1,5 +1,5 @@
-//! For operators' tools, such as the `handstamp` program's doctor and console. An application
-//! needs none of it.
+//! For operators' tools, such as the `handstamp` program's doctor and console. Handling
+//! requests needs none of it.
 //!
 //! ```
 //! # #[tokio::main] async fn main() -> handstamp::Result<()> {
