@@ -14,7 +14,10 @@ use crate::account::event::Event;
 use crate::account::{Expiry, Field};
 use crate::store::{Commit, Key, LEASE, Lane};
 use crate::text::{HandleId, SessionId};
-use crate::time::{Millis, millis};
+use crate::time::{MINUTE, Millis, millis};
+
+/// How long a commit's note outlasts its last resend, in case Redis's clock leaps ahead.
+const NOTE_MARGIN: Millis = MINUTE;
 
 pub(super) struct Calls {
     pub(super) layout: Arc<Layout>,
@@ -105,10 +108,9 @@ impl Calls {
         joined(call, [&flags, counts.as_flattened(), numbers.as_flattened()]);
         match lane {
             Some(lane) => {
+                let keep = give_up_at.saturating_add(NOTE_MARGIN);
                 let (handle, lane) = (self.handle, if *lane == Lane::Account { 'a' } else { 's' });
-                call.write_arg_fmt(format_args!(
-                    r#"{{"{handle}{lane}":[{sequence},{keep_until}]}}"#
-                ));
+                call.write_arg_fmt(format_args!(r#"{{"{handle}{lane}":[{sequence},{keep}]}}"#));
             }
             None => call.write_arg(b""),
         }

@@ -81,7 +81,7 @@ async fn run(calls: Arc<Calls>, mut queue: mpsc::UnboundedReceiver<(Errand, Call
                     return;
                 }
                 let mut trips = Vec::new();
-                for (errand, caller) in jobs.drain(..) {
+                for (errand, caller) in jobs.drain(..).filter(|(_, caller)| !caller.is_closed()) {
                     load(&calls, &mut trips, errand, caller);
                 }
                 under_way.extend(trips.into_iter().map(|trip| trip.set_out(&calls)));

@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 use std::sync::Arc;
+use std::time::Duration;
 
+use parking_lot::Mutex;
 use redis::Value;
 use tokio::time::{Instant, timeout_at};
 
@@ -127,7 +129,7 @@ fn committed(outcome: Value) -> Result<Committed, Fault> {
             let holders = holders.into_iter().filter_map(holder).collect();
             Ok(Committed::Applied(Receipt { holders, unconfirmed: false }))
         }
-        _ => Err(Fault::UNEXPECTED),
+        other => Err(refusal(other)),
     }
 }
 
@@ -168,6 +170,12 @@ fn unreadable(answer: Value) -> Result<Fields, Fault> {
 
 fn refusal(answer: Value) -> Fault {
     let fault = reply::<Value>(answer).err().unwrap_or(Fault::UNEXPECTED);
-    tracing::warn!(%fault, "a Redis command failed");
+    // While Redis refuses writes, every check's renewal comes here.
+    static QUIET_UNTIL: Mutex<Option<Instant>> = Mutex::new(None);
+    let (now, mut quiet_until) = (Instant::now(), QUIET_UNTIL.lock());
+    if quiet_until.is_none_or(|until| until <= now) {
+        *quiet_until = Some(now + Duration::from_secs(1));
+        tracing::warn!(%fault, "a Redis command failed");
+    }
     fault
 }

@@ -1,7 +1,7 @@
 //! Commits that share a script call. On one thread, calls that are joined wait at the same moment.
 
 use futures_util::future::{join_all, try_join_all};
-use handstamp::{Change, Reason, Result};
+use handstamp::{Change, Login, Reason, Result};
 use testkit::Redis;
 use tokio::time::timeout;
 
@@ -73,5 +73,27 @@ async fn endings_that_share_a_call_wake_all_their_watchers() -> Result<()> {
     for ended in timeout(secs(15), join_all(watchers)).await.unwrap() {
         assert_eq!(ended.unwrap().reason, Reason::LoggedOut);
     }
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_commit_that_fails_halfway_is_an_error_and_spares_the_others() -> Result<()> {
+    let redis = Redis::start();
+    let sessions = open(&redis.url()).await?;
+    let with_data = sessions.start(Login::new("alice").set("k", &1)?).await?;
+    let other = sessions.start(Login::new("bob").set("k", &1)?).await?;
+    let deny = |rule| redis.query::<()>(&["ACL", "SETUSER", "default", "+@all", rule]);
+
+    deny("-hdel");
+    let (emptied, replaced) = tokio::join!(
+        sessions.write(&with_data, Change::new().remove("k")),
+        sessions.write(&other, Change::new().set("k", &2)?),
+    );
+    refused(emptied, "unavailable", "Redis");
+    assert_eq!(replaced?.get("k")?, Some(2));
+    deny("-persist");
+    refused(sessions.user("carol")?.ban(None, None).await, "unavailable", "Redis");
+    deny("-pexpireat");
+    refused(sessions.token("dave").await, "unavailable", "Redis");
     Ok(())
 }

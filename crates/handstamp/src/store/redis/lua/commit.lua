@@ -11,7 +11,8 @@
 --       a field for each removal, and the events
 -- Replies with one item for each commit:
 --       1 or {1, holder, ms left, ...} if applied, now or earlier;
---       0 if not, or {0, field, value, ...} if the record should not exist but does, and is small.
+--       0 if not, or {0, field, value, ...} if the record should not exist but does, and is small;
+--       or the error of a command that failed.
 
 local HEADER = '<BBBBI4I4I4I4dd'
 local AT, NOT_BEFORE = 0, 1
@@ -52,8 +53,11 @@ local function recall(key, leases, sequence)
   return reply
 end
 
--- Gives where the next commit's arguments begin, and this one's reply.
-local function commit(key, at)
+-- Where the next commit's arguments begin.
+local following = 6
+
+local function commit(key)
+  local at = following
   local creates, expiry, recalls, wakes, guarded, set, removed, told, sequence, void_at =
     struct.unpack(HEADER, ARGV[at])
   local note, expires_at, guards = ARGV[at + 1], ARGV[at + 2], at + 3
@@ -61,7 +65,7 @@ local function commit(key, at)
   local sets = expected + guarded
   local removals = sets + 2 * set
   local events = removals + removed
-  local following = events + told
+  following = events + told
 
   local found, skipped = NOTHING, 2
   if note == '' then
@@ -81,11 +85,11 @@ local function commit(key, at)
     -- WAIT confirms only what its own connection wrote.
     call('HSET', key, 'commits', note)
   else
-    if now >= void_at or last and last > sequence then return following, 0 end
+    if now >= void_at or last and last > sequence then return 0 end
     local refusal = creates == 1 and found ~= NOTHING and refuse_creation(key)
-    if refusal then return following, refusal end
+    if refusal then return refusal end
     for i = 1, guarded do
-      if (found[skipped + i] or '') ~= ARGV[expected + i - 1] then return following, 0 end
+      if (found[skipped + i] or '') ~= ARGV[expected + i - 1] then return 0 end
     end
 
     -- Set first: a script that empties a key fails halfway while the key's slot migrates.
@@ -109,12 +113,14 @@ local function commit(key, at)
     end
     if wakes == 1 then ended[#ended + 1] = key end
   end
-  return following, recalls == 1 and found[2] and recall(key, found[2], sequence) or 1
+  return recalls == 1 and found[2] and recall(key, found[2], sequence) or 1
 end
 
-local replies, at = {}, 6
+local replies = {}
 for i = 1, tonumber(ARGV[1]) do
-  at, replies[i] = commit(KEYS[i], at)
+  -- One that fails halfway must hear of it: sent again, it would find its note and succeed.
+  local passed, reply = pcall(commit, KEYS[i])
+  replies[i] = passed and reply or { err = type(reply) == 'table' and reply.err or reply }
 end
 if #ended > 0 then try('PUBLISH', ARGV[4], 'ended ' .. table.concat(ended, ' ')) end
 return replies
