@@ -18,10 +18,10 @@ impl Sessions {
     /// The session as it will be. `None` if the check must [wait](Self::renew_first).
     pub(super) fn renew_behind(&self, token: &Token, session: &SessionInfo) -> Option<SessionInfo> {
         let urgent = session.time_left() < 2 * self.settings().store_deadline;
-        if urgent || self.inner.renewals.len() >= MAX_RENEWALS {
+        let pending = self.inner.renewals.enter(token.session);
+        if urgent || pending.is_first && self.inner.renewals.len() > MAX_RENEWALS {
             return None;
         }
-        let pending = self.inner.renewals.enter(token.session);
         if pending.is_first {
             // It needs no turn and no note in the record: a repetition would fail its own guard.
             let plan = renewal(&session.stored, token, &self.context_at(session.as_of));

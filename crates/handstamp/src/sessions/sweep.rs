@@ -23,7 +23,7 @@ const PER_ACCOUNT: Duration = Duration::from_micros(250);
 /// For steps that meet only other programs' keys.
 const PER_STEP: Duration = Duration::from_millis(10);
 /// Checks wait behind this many reads at most.
-const PACED_GROUP: usize = 16;
+const GROUP: usize = 16;
 const BETWEEN_SWEEPS: Duration = Duration::from_secs(2);
 
 /// Sweeps in the background until it is dropped. From [`Sessions::start_sweeper`].
@@ -54,7 +54,7 @@ impl Sessions {
         let (mut census, mut cursor) = (Census::default(), None);
         loop {
             let Scanned { accounts, next } = self.scan(cursor.as_deref()).await?;
-            self.sweep_group(&accounts, &mut census).await;
+            self.sweep_accounts(&accounts, Duration::ZERO, &mut census).await;
             cursor = next;
             if cursor.is_none() {
                 return self.publish(census).await;
@@ -75,24 +75,24 @@ impl Sessions {
                 claim_at = began + duration(TURN / 3);
             }
             let Scanned { accounts, next } = self.scan(cursor.as_deref()).await?;
-            let mut resume_at = began;
-            for group in accounts.chunks(PACED_GROUP) {
-                self.sweep_group(group, &mut census).await;
-                resume_at += PER_ACCOUNT * group.len() as u32;
-                sleep_until(resume_at).await;
-            }
+            self.sweep_accounts(&accounts, PER_ACCOUNT, &mut census).await;
             cursor = next;
             if cursor.is_none() {
                 return self.publish(census).await.map(drop);
             }
-            sleep_until(began + PER_STEP).await;
+            sleep_until(began + PER_STEP.max(PER_ACCOUNT * accounts.len() as u32)).await;
         }
     }
 
-    async fn sweep_group(&self, accounts: &[AccountId], census: &mut Census) {
+    /// Groups start on time however slow the ones before them are.
+    async fn sweep_accounts(&self, accounts: &[AccountId], each: Duration, census: &mut Census) {
+        let began = Instant::now();
+        let groups = accounts.chunks(GROUP).enumerate().map(|(number, group)| async move {
+            sleep_until(began + each * (number * GROUP) as u32).await;
+            join_all(group.iter().map(|account| self.sweep_account(*account))).await
+        });
         // An account that cannot be read, such as one of a newer format, must not end every sweep.
-        let swept = join_all(accounts.iter().map(|account| self.sweep_account(*account))).await;
-        swept.iter().flatten().for_each(|account| census.count(account));
+        join_all(groups).await.iter().flatten().flatten().for_each(|account| census.count(account));
     }
 
     async fn sweep_account(&self, id: AccountId) -> Result<AccountInfo> {

@@ -154,7 +154,8 @@ pub(crate) enum Lane {
 #[derive(Debug)]
 pub(crate) struct Commit {
     pub(crate) key: Key,
-    /// None for a plan that recalls nothing, and whose repetition its own guards refuse.
+    /// None only for a plan that sets a field that it guards, so that a repetition is refused,
+    /// and that neither creates nor recalls.
     pub(crate) lane: Option<Lane>,
     pub(crate) sequence: u64,
     pub(crate) deadline: Instant,

@@ -29,7 +29,7 @@ impl File {
         &self,
         work: impl FnOnce(&Database) -> Result<T, redb::Error>,
     ) -> Result<T, redb::Error> {
-        let outcome = self.db.read().as_ref().map_or(Err(redb::Error::PreviousIo), work);
+        let outcome = work(self.db.read().as_ref().ok_or(redb::Error::PreviousIo)?);
         if self.path.is_some()
             && matches!(outcome, Err(redb::Error::Io(_) | redb::Error::PreviousIo))
         {

@@ -23,11 +23,13 @@ use crate::text::{AccountId, SessionId};
 use crate::time::Millis;
 
 const SCAN_STEP: usize = 250;
+/// Commits whose callers gave up would pile up without end while the disk hangs.
+const MAX_WAITING: usize = 16_384;
 
 pub(super) struct Embedded {
     file: Arc<File>,
     // Before `_writer`: dropping the sender is what lets the thread end.
-    jobs: mpsc::Sender<writer::Job>,
+    jobs: mpsc::SyncSender<writer::Job>,
     _writer: Joined,
 }
 
@@ -46,7 +48,7 @@ impl Embedded {
         if format > FORMAT {
             return Err(refusal(&"a newer release of handstamp wrote it"));
         }
-        let (file, (jobs, queue)) = (Arc::new(file), mpsc::channel());
+        let (file, (jobs, queue)) = (Arc::new(file), mpsc::sync_channel(MAX_WAITING));
         let (shared, max_events) = (file.clone(), opening.settings.max_events as u64);
         let writer = std::thread::Builder::new()
             .name("handstamp-writer".to_owned())
@@ -90,8 +92,8 @@ impl Store for Embedded {
 
     async fn commit(&self, commit: &Arc<Commit>) -> Result<Committed> {
         let (done, outcome) = oneshot::channel();
-        // If the thread is gone, so is `done`.
-        let _ = self.jobs.send(writer::Job { commit: commit.clone(), done });
+        let queued = self.jobs.try_send(writer::Job { commit: commit.clone(), done });
+        queued.map_err(|_| StoreError::new("the embedded store takes no more writes just now"))?;
         let outcome =
             timeout_at(commit.deadline, outcome).await.map_err(|_| StoreError::TIMEOUT)?;
         outcome.map_err(|_| StoreError::new("the embedded store's writer has stopped"))?
