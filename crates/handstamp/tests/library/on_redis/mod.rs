@@ -8,6 +8,7 @@ mod connecting;
 mod failover;
 mod leases;
 mod memory;
+mod messages;
 mod outages;
 mod records;
 mod replicas;
