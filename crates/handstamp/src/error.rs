@@ -51,8 +51,9 @@ pub enum Error {
     /// The input is past a size limit. Nothing changed.
     #[error("{0}")]
     TooLarge(String),
-    /// A value does not convert between JSON and the type that the program gave.
-    #[error("a session value does not fit its type: {0}")]
+    /// A value does not convert between JSON and the type that the program gave. Its source
+    /// says how, and may quote the value.
+    #[error("a session value does not fit its type")]
     Value(#[source] Arc<serde_json::Error>),
 
     /// A setting is wrong, or Redis refuses the credentials or a command that is needed.

@@ -17,6 +17,8 @@ use crate::sessions::{Builder, Sessions};
 pub use crate::store::{PrimaryReport, StoreReport, Topology};
 use crate::token::Token;
 use crate::web::Web;
+// The hidden items serve the `handstamp` program, and may change in any release.
+#[doc(hidden)]
 pub use crate::web::visit::is_ambiguous;
 
 /// Opens a store without becoming one of the app's instances: the handle does not note its
@@ -27,11 +29,13 @@ pub async fn open(builder: Builder) -> Result<Sessions> {
 }
 
 /// The values of the session cookie in one `Cookie` header: `None` for each that is not a token.
+#[doc(hidden)]
 pub fn tokens_in(web: &Web, header: &[u8]) -> Vec<Option<Token>> {
     web.cookie_values(header).map(Token::parse).collect()
 }
 
 /// Fails, with the reason, if `id` cannot be a user id.
+#[doc(hidden)]
 pub fn validate_user_id(id: &str) -> Result<()> {
     crate::limits::user_id(id)
 }

@@ -76,7 +76,7 @@ pub(crate) fn gauge_store(app: &str, report: Option<&StoreReport>) {
     );
     set(app, "handstamp_redis_memory_ratio", report.memory_ratio().unwrap_or(0.0));
     set(app, "handstamp_redis_evictions", report.total(|it| it.evictions) as f64);
-    set(app, "handstamp_redis_hit_ratio", report.hit_rate().unwrap_or(f64::NAN));
+    set(app, "handstamp_redis_hit_ratio", report.hit_ratio().unwrap_or(f64::NAN));
 }
 
 fn set(app: &str, name: &'static str, value: f64) {

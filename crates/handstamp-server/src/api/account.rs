@@ -46,7 +46,7 @@ pub async fn get_account(
     Path(path): Path<UserPath>,
     _: Input,
 ) -> Answer<Account> {
-    let account = caller.sessions.user(path.user_id)?.account().await?;
+    let account = caller.sessions.user(path.user_id)?.info().await?;
     let ended = account.ended.into_iter().map(|it| EndedSession {
         id: it.id,
         device: it.device,

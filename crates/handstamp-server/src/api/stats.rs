@@ -58,7 +58,7 @@ pub struct Primary {
     pub misses: u64,
     /// From 0 to 1. Null before the first look-up.
     #[schema(required)]
-    pub hit_rate: Option<f64>,
+    pub hit_ratio: Option<f64>,
     pub append_only: bool,
     pub uptime_seconds: u64,
     pub replicas: usize,
@@ -67,7 +67,7 @@ pub struct Primary {
 impl From<PrimaryReport> for Primary {
     fn from(report: PrimaryReport) -> Self {
         Self {
-            hit_rate: report.hit_rate(),
+            hit_ratio: report.hit_ratio(),
             address: report.address,
             version: report.version,
             latency_seconds: report.latency.as_secs_f64(),

@@ -72,7 +72,7 @@ fn primary(primary: Primary) -> Vec<String> {
         or_dash(primary.max_memory_bytes.map(bytes)),
         primary.policy,
         primary.evictions.to_string(),
-        or_dash(primary.hit_rate.map(percent)),
+        or_dash(primary.hit_ratio.map(percent)),
         primary.replicas.to_string(),
         span(Duration::from_secs(primary.uptime_seconds)),
     ]

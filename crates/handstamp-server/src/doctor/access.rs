@@ -30,7 +30,7 @@ pub async fn permissions(sessions: &Sessions) -> Finding {
 
 pub async fn write_and_read(sessions: &Sessions) -> Finding {
     const CHECK: &str = "write and read";
-    match sessions.inspect().try_write().await {
+    match sessions.inspect().probe_write().await {
         Ok(()) => Finding::ok(CHECK, "a record was written and read back"),
         Err(error) => Finding::ok(CHECK, causes(&error)).failure(
             "Nobody can log in.",

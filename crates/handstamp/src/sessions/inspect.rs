@@ -138,7 +138,7 @@ impl<'a> Inspector<'a> {
 
     /// Writes a record as a login would, and reads it back. The record is no account, causes no
     /// event, and expires within seconds.
-    pub async fn try_write(self) -> Result<()> {
+    pub async fn probe_write(self) -> Result<()> {
         let mark = Digest::random()?;
         let key = Key::Attempts(mark);
         let target = Target::record(key).guessing(Some(Fields::absent()));

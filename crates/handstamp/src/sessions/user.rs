@@ -69,7 +69,7 @@ impl Sessions {
 impl UserSessions {
     /// The live sessions, oldest first, without their data.
     pub async fn sessions(&self) -> Result<Vec<SessionInfo>> {
-        Ok(self.account().await?.sessions)
+        Ok(self.info().await?.sessions)
     }
 
     /// One session by its public id, with its data. This is not activity.
@@ -81,7 +81,7 @@ impl UserSessions {
     }
 
     /// The live sessions, why recent ones ended, and any ban.
-    pub async fn account(&self) -> Result<AccountInfo> {
+    pub async fn info(&self) -> Result<AccountInfo> {
         let (account, _) = self.sessions.read_account(self.account).await?;
         Ok(AccountInfo { user_id: Some(self.id.clone()), ..account })
     }
@@ -154,6 +154,6 @@ impl UserSessions {
 
     /// The ban in force.
     pub async fn banned(&self) -> Result<Option<Ban>> {
-        Ok(self.account().await?.ban)
+        Ok(self.info().await?.ban)
     }
 }

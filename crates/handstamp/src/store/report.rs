@@ -86,8 +86,8 @@ impl StoreReport {
     }
 
     /// The share of all look-ups that found their key. `None` before the first.
-    pub fn hit_rate(&self) -> Option<f64> {
-        hit_rate(self.total(|primary| primary.hits), self.total(|primary| primary.misses))
+    pub fn hit_ratio(&self) -> Option<f64> {
+        hit_ratio(self.total(|primary| primary.hits), self.total(|primary| primary.misses))
     }
 
     /// The sum of one figure over the primaries.
@@ -96,14 +96,14 @@ impl StoreReport {
     }
 }
 
-fn hit_rate(hits: u64, misses: u64) -> Option<f64> {
+fn hit_ratio(hits: u64, misses: u64) -> Option<f64> {
     (hits > 0 || misses > 0).then(|| hits as f64 / (hits as f64 + misses as f64))
 }
 
 impl PrimaryReport {
     /// The share of its look-ups that found their key. `None` before the first.
-    pub fn hit_rate(&self) -> Option<f64> {
-        hit_rate(self.hits, self.misses)
+    pub fn hit_ratio(&self) -> Option<f64> {
+        hit_ratio(self.hits, self.misses)
     }
 
     /// The share of `maxmemory` that is in use. `None` if there is no limit.

@@ -54,7 +54,7 @@ impl Reply {
     /// The error's reply under another status than its usual one.
     pub fn with_status(status: u16, error: &Error) -> Self {
         let (mut more, mut header) = (Vec::new(), None);
-        let mut detail = error.to_string();
+        let detail = error.to_string();
         match error {
             Error::NoSession(none) => {
                 more.push(("reason", none.reason.as_str().into()));
@@ -74,9 +74,8 @@ impl Reply {
             Error::ReauthenticationRequired { max_age } => {
                 more.push(("max_age", max_age.as_secs().into()))
             }
-            // The cause may quote a session's data, which is not the client's to see.
+            // The cause may quote a session's data, which is not for a log.
             Error::Value(cause) => {
-                detail = "a session value does not fit its type".to_owned();
                 let cause = cause.to_string();
                 let expected = cause.rsplit_once(", expected ").map(|(_, expected)| expected);
                 tracing::error!(expected, "{detail}");

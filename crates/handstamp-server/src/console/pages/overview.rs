@@ -168,7 +168,7 @@ impl Store {
         let limit = words::bytes(report.total(|primary| primary.max_memory.unwrap_or(0)));
         let mut facts = vec![
             ("Evictions", show::grouped(report.total(|primary| primary.evictions))),
-            ("Hit rate", report.hit_rate().map_or("No reads yet".to_owned(), words::percent)),
+            ("Hit rate", report.hit_ratio().map_or("No reads yet".to_owned(), words::percent)),
         ];
         if let Some(first) = report.primaries.first() {
             facts.extend([("Policy", first.policy.clone()), ("Version", first.version.clone())]);

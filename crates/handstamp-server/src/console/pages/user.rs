@@ -75,7 +75,7 @@ pub async fn show(
 ) -> Page {
     let outcome = Outcome::of(&headers);
     let user = sessions.user(&id)?;
-    let (account, now) = (user.account().await?, sessions.inspect().now().await?);
+    let (account, now) = (user.info().await?, sessions.inspect().now().await?);
     let is_chosen = |live: &&SessionInfo| session.as_ref().is_none_or(|id| id == live.id());
     let chosen = account.sessions.iter().rev().filter(is_chosen).enumerate().map(|(rank, live)| {
         let fits = rank < SESSIONS_WITH_DATA && live.data_bytes() <= INLINE_DATA_BYTES;

@@ -63,7 +63,7 @@ async fn a_kicked_client_and_the_account_tell_why(app: App) -> Result<()> {
     a.token("alice").await?;
     let none = a.check(&issued.token).await?.unwrap_err();
     assert_eq!((none.reason, none.message.as_deref()), (Reason::Kicked, Some("Update")));
-    let ended = a.user("alice")?.account().await?.ended.remove(0);
+    let ended = a.user("alice")?.info().await?.ended.remove(0);
     assert_eq!((ended.id.as_str(), Some(ended.at)), (issued.session.id(), none.at));
     assert_eq!((ended.by.as_deref(), ended.device.as_deref()), (Some("support"), Some("app")));
     Ok(())
@@ -106,7 +106,7 @@ async fn reasons_are_kept_for_the_last_128_sessions(app: App) -> Result<()> {
         }
         assert_eq!(a.user("alice")?.kick().await?, 64);
     }
-    assert_eq!(b.user("alice")?.account().await?.ended.len(), 128);
+    assert_eq!(b.user("alice")?.info().await?.ended.len(), 128);
     assert_eq!(b.reason(&first).await?, Some(Reason::Unknown));
     Ok(())
 }

@@ -110,7 +110,7 @@ async fn no_login_outlives_the_ban_that_it_races(app: App) -> Result<()> {
             (_, Ok(token)) => assert_eq!(a.reason(&token).await?, Some(Reason::Banned)),
             (_, refusal) => refused(refusal, "banned", ""),
         }
-        let account = user.account().await?;
+        let account = user.info().await?;
         assert!(account.sessions.is_empty() && account.ban.is_some());
         Result::<()>::Ok(())
     };
