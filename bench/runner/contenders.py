@@ -124,6 +124,15 @@ CONTENDERS = (
         sliding=False,
     ),
     Contender(
+        "one-read",
+        build=(CARGO,),
+        start="target/release/one-read-app {port} {redis}",
+        paths=Paths(write=None),
+        loads=("cold",),
+        sliding=False,
+        note="bare axum and one GET of a user id: the most that a check on Redis could serve",
+    ),
+    Contender(
         "tower-sessions",
         build=(CARGO,),
         start="target/release/tower-sessions-app {port} {redis} --sliding",
