@@ -1,5 +1,8 @@
 //! Kicking many users at once.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
 use futures_util::{StreamExt, stream};
 use tokio::time::Instant;
 
@@ -94,7 +97,10 @@ impl Sessions {
     /// fail untried, or a long list would wait for one deadline after another.
     async fn kick_each(&self, accounts: Vec<AccountId>, kick: &Kick) -> Vec<Result<usize>> {
         let mut outcomes = vec![Err(StoreError::TIMEOUT.into()); accounts.len()];
-        let mut kicks = stream::iter(accounts.into_iter().enumerate())
+        let given_up = AtomicBool::new(false);
+        // Those under way are heard out: on Cluster, one may only be waiting to log its events.
+        let wanted = accounts.into_iter().enumerate().take_while(|_| !given_up.load(Relaxed));
+        let mut kicks = stream::iter(wanted)
             .map(|(at, id)| async move { (at, self.kick_account(id, kick.clone()).await) })
             .buffer_unordered(AT_ONCE);
         let mut give_up_at = self.deadline();
@@ -103,7 +109,7 @@ impl Sessions {
             if was_taken(&outcomes[at]) {
                 give_up_at = self.deadline();
             } else if Instant::now() >= give_up_at {
-                break;
+                given_up.store(true, Relaxed);
             }
         }
         outcomes
