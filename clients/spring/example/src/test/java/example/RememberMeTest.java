@@ -3,6 +3,7 @@ package example;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import handstamp.spring.api.Limit;
 import handstamp.spring.api.Login;
 import handstamp.spring.api.SessionInfo;
 import jakarta.servlet.http.HttpServletRequest;
@@ -60,6 +61,21 @@ class RememberMeTest {
     assertThat(Site.handstamp().sessions(user))
         .map(it -> it.device() + " " + it.idleTimeout().toDays())
         .containsExactly("PC 30");
+  }
+
+  @Test
+  void rememberedLoginKeepsItsLimitAgainstALoginThatCameBetween() {
+    Login alone = Login.of(user).limit(Limit.evict(1));
+    Probe.with(
+        new Browser(),
+        it -> {
+          Site.handstamp().login(it, alone);
+          Probe.with(new Browser(), between -> Site.handstamp().login(between, alone));
+          remember(it);
+        });
+    assertThat(Site.handstamp().sessions(user))
+        .map(SessionInfo::idleTimeout)
+        .containsExactly(Duration.ofDays(30));
   }
 
   @Test

@@ -33,6 +33,9 @@ final class RequestSession implements Session {
   /** Set once the server has refused a guest: the session then lasts for this request only. */
   private String unstoredId;
 
+  /** Null unless this request has logged a user in. */
+  private ObjectNode lastLogin;
+
   /** A write that failed may have taken effect, so it is never sent again. */
   private RuntimeException failure;
 
@@ -56,6 +59,7 @@ final class RequestSession implements Session {
     change.withObjectProperty("set").setAll(data);
     try {
       start(login.toJson(), change);
+      lastLogin = login.toJson();
     } catch (HandstampException e) {
       failure = e.isRefusedLogin() ? failure : e;
       throw e;
@@ -121,7 +125,11 @@ final class RequestSession implements Session {
 
   /** Spring Security says so only after the login, which a remembered one therefore replaces. */
   private void remember(Duration validity) {
-    ObjectNode login = Login.of(handle.userId()).device(info().device()).remember(true).toJson();
+    ObjectNode login =
+        lastLogin != null
+            ? lastLogin.deepCopy()
+            : Login.of(handle.userId()).device(info().device()).toJson();
+    login.put("remember", true);
     login.set("idle_timeout", Api.seconds(validity));
     login.set("lifetime", Api.seconds(validity));
     // A parallel login may have replaced the first, whose data then does not come along.
