@@ -22,7 +22,7 @@ use crate::time::duration;
 const PER_ACCOUNT: Duration = Duration::from_micros(250);
 /// For steps that meet only other programs' keys.
 const PER_STEP: Duration = Duration::from_millis(10);
-/// Checks wait behind this many reads at most.
+/// Reads that start together. Few, since checks wait behind them.
 const GROUP: usize = 16;
 const BETWEEN_SWEEPS: Duration = Duration::from_secs(2);
 

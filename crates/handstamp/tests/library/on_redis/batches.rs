@@ -1,5 +1,7 @@
 //! Commits that share a script call. On one thread, calls that are joined wait at the same moment.
 
+use std::collections::BTreeMap;
+
 use futures_util::future::{join_all, try_join_all};
 use handstamp::{Change, Login, Reason, Result};
 use testkit::Redis;
@@ -77,12 +79,14 @@ async fn endings_that_share_a_call_wake_all_their_watchers() -> Result<()> {
 }
 
 #[tokio::test]
-async fn a_commit_that_fails_halfway_is_an_error_and_spares_the_others() -> Result<()> {
+async fn a_commit_that_needs_a_denied_command_changes_nothing_and_spares_the_others() -> Result<()> {
     let redis = Redis::start();
     let sessions = open(&redis.url()).await?;
     let with_data = sessions.start(Login::new("alice").set("k", &1)?).await?;
     let other = sessions.start(Login::new("bob").set("k", &1)?).await?;
     let deny = |rule| redis.query::<()>(&["ACL", "SETUSER", "default", "+@all", rule]);
+    let record = || redis.query::<BTreeMap<String, String>>(&["HGETALL", &key(&with_data)]);
+    let before = record();
 
     deny("-hdel");
     let (emptied, replaced) = tokio::join!(
@@ -92,8 +96,12 @@ async fn a_commit_that_fails_halfway_is_an_error_and_spares_the_others() -> Resu
     refused(emptied, "unavailable", "Redis");
     assert_eq!(replaced?.get("k")?, Some(2));
     deny("-persist");
-    refused(sessions.user("carol")?.ban(None, None).await, "unavailable", "Redis");
+    refused(sessions.user("alice")?.ban(None, None).await, "unavailable", "Redis");
     deny("-pexpireat");
-    refused(sessions.token("dave").await, "unavailable", "Redis");
+    refused(sessions.token("alice").await, "unavailable", "Redis");
+    assert_eq!(record(), before);
+    let keys = redis.query::<usize>(&["DBSIZE"]);
+    refused(sessions.token("carol").await, "unavailable", "Redis");
+    assert_eq!(redis.query::<usize>(&["DBSIZE"]), keys);
     Ok(())
 }

@@ -55,6 +55,7 @@ end
 
 -- Where the next commit's arguments begin.
 local following = 6
+local may_remove, may_expire
 
 local function commit(key)
   local at = following
@@ -92,20 +93,25 @@ local function commit(key)
       if (found[skipped + i] or '') ~= ARGV[expected + i - 1] then return 0 end
     end
 
-    -- Set first: a script that empties a key fails halfway while the key's slot migrates.
+    -- A denied command must fail before the note is set, or a resend would take half a commit for
+    -- the whole. So each comes first: for good where it can, else once a call in a harmless form.
+    if removed > 0 then may_remove = may_remove or call('HDEL', key, '') end
+    if expiry == AT then
+      may_expire = may_expire or call('PEXPIREAT', key, expires_at, 'GT')
+    elseif expiry == NOT_BEFORE then
+      call('PEXPIREAT', key, expires_at, 'GT')
+    else
+      call('PERSIST', key)
+    end
+
+    -- Set, then remove: a script that empties a key fails halfway while the key's slot migrates.
     if note == '' then
       call('HSET', key, unpack(ARGV, sets, removals - 1))
     else
       call('HSET', key, 'commits', note, unpack(ARGV, sets, removals - 1))
     end
     if removed > 0 then call('HDEL', key, unpack(ARGV, removals, events - 1)) end
-    if expiry == AT then
-      call('PEXPIREAT', key, expires_at)
-    elseif expiry == NOT_BEFORE then
-      call('PEXPIREAT', key, expires_at, 'GT')
-    else
-      call('PERSIST', key)
-    end
+    if expiry == AT then call('PEXPIREAT', key, expires_at) end
 
     -- No promise rests on events or on pub/sub, so their errors are let pass.
     for i = events, following - 1 do
@@ -118,7 +124,7 @@ end
 
 local replies = {}
 for i = 1, tonumber(ARGV[1]) do
-  -- One that fails halfway must hear of it: sent again, it would find its note and succeed.
+  -- One commit's error must not pass for the others'.
   local passed, reply = pcall(commit, KEYS[i])
   replies[i] = passed and reply or { err = type(reply) == 'table' and reply.err or reply }
 end
