@@ -69,6 +69,8 @@ class Server:
         return self._log.read_text(errors="replace")[-2000:]
 
     def _proc(self, name: str) -> str:
+        if (status := self._process.poll()) is not None:
+            raise BenchError(f"{self._process.args!r} ended with status {status}")
         return Path(f"/proc/{self._process.pid}/{name}").read_text()
 
     def _await_port(self) -> None:
