@@ -54,7 +54,7 @@ pub struct Settings {
     /// Login attempts for one name within `attempt_window`. Default: 10.
     pub attempts_per_name: u32,
     /// Login attempts from one address within `attempt_window`. Default: 100.
-    pub attempts_per_address: u32,
+    pub attempts_per_ip: u32,
     /// Default: 15 minutes.
     #[serde(with = "crate::duration")]
     pub attempt_window: Duration,
@@ -86,7 +86,7 @@ impl Default for Settings {
             max_data_bytes: 64 * KIB,
             new_guests_per_second: 500,
             attempts_per_name: 10,
-            attempts_per_address: 100,
+            attempts_per_ip: 100,
             attempt_window: Duration::from_mins(15),
             store_deadline: Duration::from_secs(1),
             leases: true,
@@ -110,7 +110,7 @@ impl Settings {
             ("device_limits", json!(self.device_limits)),
             ("max_data_bytes", json!(self.max_data_bytes)),
             ("attempts_per_name", json!(self.attempts_per_name)),
-            ("attempts_per_address", json!(self.attempts_per_address)),
+            ("attempts_per_ip", json!(self.attempts_per_ip)),
             ("attempt_window", json!(IdleTimeout::After(self.attempt_window))),
             ("max_events", json!(self.max_events)),
         ])
@@ -132,7 +132,7 @@ impl Settings {
         within("max_data_bytes", self.max_data_bytes, 2..=MIB)?;
         within("new_guests_per_second", self.new_guests_per_second, 1..=1_000_000)?;
         within("attempts_per_name", self.attempts_per_name, 1..=1_000_000)?;
-        within("attempts_per_address", self.attempts_per_address, 1..=1_000_000)?;
+        within("attempts_per_ip", self.attempts_per_ip, 1..=1_000_000)?;
         within("max_events", self.max_events, 0..=100_000_000)?;
         let deadlines = Duration::from_millis(50)..=Duration::from_mins(1);
         within("store_deadline", self.store_deadline, deadlines)

@@ -60,7 +60,7 @@ pub async fn submit(
 
     // Counted before the password is checked, so that parallel guesses cannot pass the limit.
     let attempt = Attempt::new().name(&id);
-    let attempt = session.client_ip().map_or(attempt, |ip| attempt.address(ip));
+    let attempt = session.client_ip().map_or(attempt, |ip| attempt.ip(ip));
     match gate.sessions.count_attempt(&attempt).await {
         Err(Error::Throttled { retry_after, .. }) => {
             let wait = [(RETRY_AFTER, retry_after.as_secs() + 1)];

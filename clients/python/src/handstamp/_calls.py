@@ -155,14 +155,14 @@ def unban(user_id: UserId) -> Call[None]:
     return Call("DELETE", _user(user_id, "ban"), _nothing)
 
 
-def count_attempt(*, name: str | None = None, address: str | None = None) -> Call[None]:
+def count_attempt(*, name: str | None = None, ip: str | None = None) -> Call[None]:
     """Call it before checking a password. Raises `Throttled` past the limit."""
-    return Call("POST", "/v1/attempts", _nothing, body=dump(given(name=name, address=address)))
+    return Call("POST", "/v1/attempts", _nothing, body=dump(given(name=name, ip=ip)))
 
 
-def reset_attempts(*, name: str | None = None, address: str | None = None) -> Call[None]:
+def reset_attempts(*, name: str | None = None, ip: str | None = None) -> Call[None]:
     """Call it after a right password."""
-    body = dump(given(name=name, address=address))
+    body = dump(given(name=name, ip=ip))
     return Call("POST", "/v1/attempts/reset", _nothing, body=body)
 
 

@@ -19,13 +19,13 @@ pub struct AttemptRequest {
     name: Option<String>,
     /// The client's IP address. All of an IPv6 /64 is one client.
     #[schema(value_type = Option<String>)]
-    address: Option<IpAddr>,
+    ip: Option<IpAddr>,
 }
 
 impl AttemptRequest {
     fn attempt(&self) -> Attempt {
         let attempt = self.name.as_deref().into_iter().fold(Attempt::new(), Attempt::name);
-        self.address.into_iter().fold(attempt, Attempt::address)
+        self.ip.into_iter().fold(attempt, Attempt::ip)
     }
 }
 

@@ -7,7 +7,7 @@ use crate::support::{Launch, in_parallel};
 #[test]
 fn parallel_guesses_stop_at_the_limit_until_a_reset() {
     let server = Launch::in_memory().set("ATTEMPTS_PER_NAME", "3").start();
-    let attempt = json!({"name": "alice", "address": "203.0.113.7"});
+    let attempt = json!({"name": "alice", "ip": "203.0.113.7"});
     let answers = in_parallel(10, |_| server.call("POST /v1/attempts").body(&attempt));
     let (passed, refused): (Vec<_>, Vec<_>) = answers.iter().partition(|it| it.status == 200);
     assert_eq!(passed.len(), 3);
@@ -21,12 +21,12 @@ fn parallel_guesses_stop_at_the_limit_until_a_reset() {
 
 #[test]
 fn an_address_is_counted_across_names() {
-    let server = Launch::in_memory().set("ATTEMPTS_PER_ADDRESS", "1").start();
+    let server = Launch::in_memory().set("ATTEMPTS_PER_IP", "1").start();
     let attempt = |body| server.call("POST /v1/attempts").body(body);
-    attempt(json!({"name": "alice", "address": "2001:db8::1"})).ok();
-    attempt(json!({"name": "bob", "address": "2001:db8::2"})).problem(429, "throttled");
+    attempt(json!({"name": "alice", "ip": "2001:db8::1"})).ok();
+    attempt(json!({"name": "bob", "ip": "2001:db8::2"})).problem(429, "throttled");
     attempt(json!({})).invalid("a name or an address");
-    attempt(json!({"address": "somewhere"})).invalid("address");
+    attempt(json!({"ip": "somewhere"})).invalid("ip");
 }
 
 #[test]

@@ -18,7 +18,7 @@ use crate::time::millis;
 /// # #[tokio::main] async fn main() -> handstamp::Result<()> {
 /// # let sessions = Sessions::open("shop", "memory:").await?;
 /// # let password_is_right = true;
-/// let attempt = Attempt::new().name("alice").address([203, 0, 113, 7].into());
+/// let attempt = Attempt::new().name("alice").ip([203, 0, 113, 7].into());
 /// sessions.count_attempt(&attempt).await?; // first, so that parallel guesses count too
 /// if password_is_right {
 ///     sessions.reset_attempts(&attempt).await?;
@@ -44,8 +44,8 @@ impl Attempt {
     }
 
     /// The client's address. All of an IPv6 /64 is one client.
-    pub fn address(self, address: IpAddr) -> Self {
-        let client = match address.to_canonical() {
+    pub fn ip(self, ip: IpAddr) -> Self {
+        let client = match ip.to_canonical() {
             IpAddr::V6(v6) => Ipv6Addr::from_bits(v6.to_bits() >> 64 << 64).into(),
             v4 => v4,
         };
@@ -69,7 +69,7 @@ impl Sessions {
         let window = millis(settings.attempt_window);
         // The address first, so that one that is blocked cannot lock names out.
         let counts = [
-            (attempt.address, settings.attempts_per_address),
+            (attempt.address, settings.attempts_per_ip),
             (attempt.name, settings.attempts_per_name),
         ];
         for (key, max) in counts.into_iter().filter_map(|(key, max)| Some((key?, max))) {

@@ -13,7 +13,7 @@ cases![
 ];
 
 fn from(address: &str) -> Attempt {
-    Attempt::new().address(address.parse::<IpAddr>().unwrap())
+    Attempt::new().ip(address.parse::<IpAddr>().unwrap())
 }
 
 async fn parallel_guesses_cannot_pass_the_limit_and_success_resets_it(app: App) -> Result<()> {
@@ -29,7 +29,7 @@ async fn parallel_guesses_cannot_pass_the_limit_and_success_resets_it(app: App) 
 }
 
 async fn a_guessers_own_login_does_not_reset_their_address(app: App) -> Result<()> {
-    let settings = Settings { attempts_per_address: 3, attempts_per_name: 1, ..patient() };
+    let settings = Settings { attempts_per_ip: 3, attempts_per_name: 1, ..patient() };
     let [a, b] = app.pair_with(settings).await?;
     a.count_attempt(&from("2001:db8::1").name("1")).await?;
     b.count_attempt(&from("2001:db8::2").name("2")).await?;
@@ -45,7 +45,7 @@ async fn a_guessers_own_login_does_not_reset_their_address(app: App) -> Result<(
 }
 
 async fn an_attempt_passes_again_after_the_wait_that_was_named(app: App) -> Result<()> {
-    let settings = Settings { attempts_per_address: 1, attempt_window: secs(4), ..patient() };
+    let settings = Settings { attempts_per_ip: 1, attempt_window: secs(4), ..patient() };
     let [a, b] = app.pair_with(settings).await?;
     a.count_attempt(&from("203.0.113.7")).await?;
     let refusal = b.count_attempt(&from("::ffff:203.0.113.7")).await;

@@ -79,7 +79,8 @@ async fn endings_that_share_a_call_wake_all_their_watchers() -> Result<()> {
 }
 
 #[tokio::test]
-async fn a_commit_that_needs_a_denied_command_changes_nothing_and_spares_the_others() -> Result<()> {
+async fn a_commit_that_needs_a_denied_command_changes_nothing_and_spares_the_others() -> Result<()>
+{
     let redis = Redis::start();
     let sessions = open(&redis.url()).await?;
     let with_data = sessions.start(Login::new("alice").set("k", &1)?).await?;
