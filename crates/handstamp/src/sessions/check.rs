@@ -61,8 +61,12 @@ impl Sessions {
         Some(SessionInfo::new(stored.clone(), now))
     }
 
+    pub(super) async fn fetch_unleased(&self, token: &Token) -> Result<SessionInfo> {
+        self.fetch(token, &token.digest(), None).await
+    }
+
     /// Reads the store, and holds what it finds if there is a `claim`.
-    pub(super) async fn fetch(
+    async fn fetch(
         &self,
         token: &Token,
         secret: &Digest,

@@ -65,7 +65,7 @@ impl<'a> Inspector<'a> {
     /// What [`Sessions::check`] would answer, with no effect at all: no renewal, no metric, and a
     /// token that reads as `stolen` does not end its session.
     pub async fn peek(self, token: &Token) -> Result<Result<SessionInfo, NoSession>> {
-        answer(self.0.fetch(token, &token.digest(), None).await)
+        answer(self.0.fetch_unleased(token).await)
     }
 
     /// What the last sweep on any instance counted, if there was one within the hour.

@@ -109,7 +109,7 @@ impl Sessions {
     /// Reads the store and not the cache, since it is the latest data that must be inherited.
     async fn live_among<'a>(&self, tokens: &'a [Token]) -> Result<Vec<(&'a Token, SessionInfo)>> {
         let found = tokens.iter().map(|token| async move {
-            match self.mind_theft(token, self.fetch(token, &token.digest(), None).await).await {
+            match self.mind_theft(token, self.fetch_unleased(token).await).await {
                 Err(Error::NoSession(_)) => Ok(None),
                 found => found.map(|session| Some((token, session))),
             }

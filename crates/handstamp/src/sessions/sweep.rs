@@ -52,14 +52,12 @@ impl Sessions {
     /// Sweeps once, now and at full speed: for a scheduled job or a test.
     pub async fn sweep(&self) -> Result<Census> {
         let (mut census, mut cursor) = (Census::default(), None);
-        loop {
-            let Scanned { accounts, next } = self.scan(cursor.as_deref()).await?;
-            self.sweep_accounts(&accounts, Duration::ZERO, &mut census).await;
-            cursor = next;
-            if cursor.is_none() {
-                return self.publish(census).await;
-            }
+        while let (_, Some(next)) =
+            self.sweep_step(cursor.as_deref(), Duration::ZERO, &mut census).await?
+        {
+            cursor = Some(next);
         }
+        self.publish(census).await
     }
 
     async fn sweep_in_turn(&self) -> Result<()> {
@@ -74,18 +72,24 @@ impl Sessions {
                 }
                 claim_at = began + duration(TURN / 3);
             }
-            let Scanned { accounts, next } = self.scan(cursor.as_deref()).await?;
-            self.sweep_accounts(&accounts, PER_ACCOUNT, &mut census).await;
+            let (met, next) = self.sweep_step(cursor.as_deref(), PER_ACCOUNT, &mut census).await?;
             cursor = next;
             if cursor.is_none() {
                 return self.publish(census).await.map(drop);
             }
-            sleep_until(began + PER_STEP.max(PER_ACCOUNT * accounts.len() as u32)).await;
+            sleep_until(began + PER_STEP.max(PER_ACCOUNT * met)).await;
         }
     }
 
-    /// Groups start on time however slow the ones before them are.
-    async fn sweep_accounts(&self, accounts: &[AccountId], each: Duration, census: &mut Census) {
+    /// Gives how many accounts it met, and where to go on.
+    async fn sweep_step(
+        &self,
+        cursor: Option<&str>,
+        each: Duration,
+        census: &mut Census,
+    ) -> Result<(u32, Option<String>)> {
+        let Scanned { accounts, next } = self.scan(cursor).await?;
+        // Groups start on time however slow the ones before them are.
         let began = Instant::now();
         let groups = accounts.chunks(GROUP).enumerate().map(|(number, group)| async move {
             sleep_until(began + each * (number * GROUP) as u32).await;
@@ -93,6 +97,7 @@ impl Sessions {
         });
         // An account that cannot be read, such as one of a newer format, must not end every sweep.
         join_all(groups).await.iter().flatten().flatten().for_each(|account| census.count(account));
+        Ok((accounts.len() as u32, next))
     }
 
     async fn sweep_account(&self, id: AccountId) -> Result<AccountInfo> {

@@ -44,7 +44,7 @@ impl Sessions {
             let found = if proven {
                 self.look_up(token.account, token.session).await
             } else {
-                super::check::answer(self.fetch(&token, &token.digest(), None).await)
+                super::check::answer(self.fetch_unleased(&token).await)
             };
             let pause = match found {
                 Ok(Ok(session)) => {
