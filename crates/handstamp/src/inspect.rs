@@ -19,7 +19,7 @@ use crate::token::Token;
 use crate::web::Web;
 // The hidden items serve the `handstamp` program, and may change in any release.
 #[doc(hidden)]
-pub use crate::web::visit::is_ambiguous;
+pub use crate::{limits::USERS_PER_KICK, web::visit::is_ambiguous};
 
 /// Opens a store without becoming one of the app's instances: the handle does not note its
 /// [settings](Inspector::settings_in_use), and a `file:` store must exist already. It waits for

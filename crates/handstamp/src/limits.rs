@@ -12,7 +12,8 @@ pub(crate) const KIB: usize = 1024;
 pub(crate) const MIB: usize = 1024 * KIB;
 pub(crate) const ACCOUNT_BYTES: usize = 16 * MIB;
 pub(crate) const SESSIONS_PER_USER: usize = 1000;
-pub(crate) const USERS_PER_KICK: usize = 10_000;
+/// How many users one batch kick takes.
+pub const USERS_PER_KICK: usize = 10_000;
 pub(crate) const DAY: Duration = Duration::from_hours(24);
 const NESTING: usize = 64;
 

@@ -2,6 +2,7 @@
 
 use axum::Json;
 use handstamp::Error;
+use handstamp::inspect::USERS_PER_KICK;
 use handstamp::web::Reply;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -12,9 +13,6 @@ use super::input::{Input, Nothing};
 use super::unparsed::Array;
 use super::values::UserId;
 use crate::problem::Problem;
-
-/// The library's limit, which it could apply only once all were parsed.
-const MAX_USERS: usize = 10_000;
 
 /// Either `user_ids` or `everyone`.
 #[derive(Deserialize, ToSchema)]
@@ -49,7 +47,8 @@ pub async fn kick_many(
     let message = request.message.as_deref();
     match (request.user_ids, request.everyone.unwrap_or(false)) {
         (Some(ids), false) => {
-            let ids = ids.at_most(MAX_USERS, "user_ids")?;
+            // The library could apply its limit only once all were parsed.
+            let ids = ids.at_most(USERS_PER_KICK, "user_ids")?;
             outcome(sessions.kick_users(ids.into_iter().map(|id| id.0), message).await?)
         }
         (None, true) => {
