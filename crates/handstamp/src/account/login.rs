@@ -12,6 +12,7 @@ use super::data::{Change, fits_account};
 use super::edit::Account;
 use super::fields::{Field, Fields};
 use super::info::{SessionInfo, Stored};
+use super::key_list::KeyList;
 use super::plan::{Context, Decision};
 use super::record::Head;
 use crate::duration::IdleTimeout;
@@ -35,6 +36,8 @@ pub struct Login {
     device: Option<String>,
     profile: Option<Box<RawValue>>,
     pub(crate) data: Change,
+    /// Joins `data` when the login is settled, but for the keys that it sets.
+    remove: KeyList,
     remember: bool,
     idle_timeout: Option<IdleTimeout>,
     lifetime: Option<Duration>,
@@ -74,18 +77,13 @@ impl Login {
         key: impl Into<String>,
         value: &(impl Serialize + ?Sized),
     ) -> Result<Self> {
-        let key = key.into();
-        self.data.remove = self.data.remove.iter().filter(|removed| *removed != key).collect();
         self.data = self.data.set(key, value)?;
         Ok(self)
     }
 
     /// Drops a key from the data that the previous session brings.
     pub fn remove(mut self, key: impl Into<String>) -> Self {
-        let key = key.into();
-        if !self.data.set.contains_key(&key) {
-            self.data.remove.push(&key);
-        }
+        self.remove.push(&key.into());
         self
     }
 
@@ -162,6 +160,9 @@ impl Login {
         limits::lifetime(*self.lifetime.get_or_insert(lifetime))?;
         let configured = self.device.as_ref().and_then(|name| settings.device_limits.get(name));
         self.device_limit = self.device_limit.or(configured.copied());
+        for key in self.remove.iter().filter(|key| !self.data.set.contains_key(*key)) {
+            self.data.remove.push(key);
+        }
         Ok(())
     }
 }

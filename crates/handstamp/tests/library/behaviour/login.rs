@@ -60,7 +60,9 @@ async fn logout_ends_one_session_and_can_be_repeated(app: App) -> Result<()> {
 async fn logging_in_again_keeps_the_data_and_ends_the_old_token(app: App) -> Result<()> {
     let [a, b] = app.pair().await?;
     let old = a.start(Login::new("alice").set("a", &1)?.set("b", &2)?.set("c", &3)?).await?;
-    let new = b.start(Login::new("alice").previous(old.clone()).set("b", &9)?.remove("c")).await?;
+    // What a login sets stays, in whichever order it is also removed.
+    let again = Login::new("alice").previous(old.clone()).remove("b").set("b", &9)?.remove("b");
+    let new = b.start(again.remove("c")).await?;
     assert_eq!(a.check(&new).await??.data_json().unwrap().get(), r#"{"a":1,"b":9}"#);
     assert_eq!(a.reason(&old).await?, Some(Reason::Rotated));
     let after_dead = a.login(Login::new("alice").previous(old)).await?;
